@@ -1,0 +1,95 @@
+"""Writing a sentence, one token at a time: the model scores, and a rule chooses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from .attention import Cache
+from .layers import Memory
+from .probe import NO_PROBE, Probe
+from .transformer import EncoderDecoder
+
+# From logits [batch, vocabulary] and the step's number, to one token for each row.
+Choose = Callable[[Tensor, int], Tensor]
+
+
+class Drafts:
+    """A batch of unfinished sentences, and what the model has already computed for them."""
+
+    def __init__(self, model: EncoderDecoder, source: Tensor, start: Tensor, probe: Probe = NO_PROBE) -> None:
+        self.model = model
+        self.probe = probe
+        self.memory = model.encode(source, probe)
+        self.tokens = start  # [batch, length]
+        self.cache: Cache = {}
+        self.cached = 0
+
+    @property
+    def step(self) -> int:
+        """How many tokens follow the start token."""
+        return self.tokens.size(1) - 1
+
+    def next_logits(self) -> Tensor:
+        """-> [batch, vocabulary]"""
+        if self.probe.edits:  # an edit is written for whole tensors, not for the newest row alone
+            self.cache, self.cached = {}, 0
+        states = self.model.decode(self.tokens, self.memory, self.cache, self.probe, self.cached)
+        self.cached = self.tokens.size(1)
+        return self.model.predict(states if self.probe.edits else states[:, -1:], self.probe)[:, -1]
+
+    def append(self, tokens: Tensor) -> None:
+        self.tokens = torch.cat([self.tokens, tokens[:, None]], dim=1)
+
+    def keep(self, rows: Tensor) -> None:
+        """Go on with these rows only. A row named twice is copied."""
+        self.tokens = self.tokens[rows]
+        self.memory = Memory(self.memory.states[rows], self.memory.mask[rows])
+        self.cache = {block: (keys[rows], values[rows]) for block, (keys, values) in self.cache.items()}
+
+
+def greedy(logits: Tensor, step: int) -> Tensor:
+    """Take the likeliest token."""
+    return logits.argmax(dim=-1)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Draw a token at random, from a distribution that is first sharpened or trimmed."""
+
+    temperature: float = 1.0
+    top_k: int = 0  # keep the k likeliest; 0 keeps all
+    top_p: float = 1.0  # keep the fewest whose probabilities reach p
+    seed: int = 0
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        ranked, order = logits.sort(dim=-1, descending=True, stable=True)
+        ranked = (ranked - ranked[..., :1]) / self.temperature
+        if self.top_k:
+            ranked[..., self.top_k :] = -torch.inf
+        if self.top_p < 1:
+            chances = ranked.softmax(dim=-1)
+            ranked = ranked.masked_fill(chances.cumsum(dim=-1) - chances >= self.top_p, -torch.inf)
+        return torch.zeros_like(logits).scatter(-1, order, ranked.softmax(dim=-1))
+
+    def __call__(self, logits: Tensor, step: int) -> Tensor:
+        # Each step has its own dice, so forcing one token leaves the luck of the others alone.
+        dice = torch.Generator().manual_seed(hash((self.seed, step)))
+        return self.probabilities(logits).multinomial(1, generator=dice)[:, 0]
+
+
+def generate(drafts: Drafts, choose: Choose, end_id: int, limit: int) -> list[list[int]]:
+    """Extend each draft until it ends or has `limit` tokens. -> each one's tokens after the start"""
+    outputs = drafts.tokens[:, 1:].tolist()
+    unfinished = torch.arange(len(outputs), device=drafts.tokens.device)
+    while len(unfinished) and drafts.step < limit:
+        tokens = choose(drafts.next_logits(), drafts.step)
+        drafts.append(tokens)
+        for row, token in zip(unfinished.tolist(), tokens.tolist(), strict=True):
+            outputs[row].append(token)
+        going_on = tokens != end_id
+        if not going_on.all():
+            unfinished = unfinished[going_on]
+            drafts.keep(going_on)
+    return outputs

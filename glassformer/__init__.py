@@ -1,0 +1,27 @@
+"""Type a sentence and watch a real Transformer translate it.
+
+>>> model = glassformer.load()
+>>> model.run("Hello world").attention("cross")  # [layers, heads, queries, keys]
+"""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from .api import Run, Sampling, Translator, load
+
+__all__ = ["InputError", "Run", "Sampling", "Translator", "load"]
+
+# A wheel has core/, pretrained/ and dashboard/ inside this package. A clone has them beside it.
+if not Path(__file__).with_name("core").is_dir():
+    __path__.append(str(Path(__file__).parent.parent))
+
+
+def __getattr__(name: str) -> Any:
+    """Import torch on first use, so that `glassformer --help` answers at once."""
+    if name in __all__:
+        return getattr(import_module(".api", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The trainer, and the recipe that made the bundled weights."""

@@ -1,0 +1,120 @@
+"""From sentence pairs to an endless stream of batches: both directions, untidy, and joined."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+
+from torch import Tensor
+
+from ..text import STOPS, with_gaps
+from ..tokenizer import END, MAX_TOKENS, Tokenizer, padded
+from .aligner import Links
+from .pairs import Pair
+
+DROP_STOP = 0.25  # of sources lose their final stop; the target keeps its own
+RESPELL = 0.15  # of sources are cut into smaller pieces (BPE-dropout, Provilkov et al. 2020)
+JOIN = 0.2  # of sentences are followed by another
+PARAGRAPH = 0.006  # of sentences start a run of up to 20
+END_LINK = -1
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: Tensor  # [batch, keys]
+    target: Tensor  # [batch, queries + 1], from the start token to the end token
+    aligned: Tensor  # [batch, queries, keys]: whether a key translates the token that a row predicts
+
+
+@dataclass
+class Example:
+    source: list[int]
+    target: list[int]
+    source_links: list[int]
+    target_links: list[int]
+
+    def __len__(self) -> int:
+        return max(len(self.source), len(self.target))
+
+
+class Batches:
+    def __init__(self, pairs: Sequence[Pair], links: Mapping[Pair, Links], tokenizer: Tokenizer, seed: int) -> None:
+        self.pairs = pairs
+        self.links = links
+        self.tokenizer = tokenizer
+        self.random = random.Random(seed)
+        self.as_read = cache(lambda text: with_gaps(tokenizer.casing(text)))
+        self.as_written = cache(tokenizer.encode)
+        self.whole_sentences = [pair for pair in pairs if all(text[-1] in STOPS for text in pair)]
+
+    def stream(self, tokens: int) -> Iterator[Batch]:
+        """Each batch has about `tokens` tokens a side, and rows of like length."""
+        examples: list[Example] = []
+        rows = [(pair, side) for pair in self.pairs for side in (0, 1)]
+        while True:
+            self.random.shuffle(rows)
+            for pair, side in rows:
+                examples.append(self.example(pair, side))
+                if len(examples) >= tokens * 4:
+                    batches = list(_by_length(examples, tokens))
+                    self.random.shuffle(batches)
+                    yield from map(_collate, batches)
+                    examples = []
+
+    def example(self, pair: Pair, side: int) -> Example:
+        pairs = [pair]
+        if all(text[-1] in STOPS for text in pair):
+            if self.random.random() < PARAGRAPH:
+                pairs += self.random.choices(self.whole_sentences, k=self.random.randint(2, 20))
+            while self.random.random() < JOIN:
+                pairs.append(self.random.choice(self.whole_sentences))
+        example = Example([], [self.tokenizer.start(self.tokenizer.languages[1 - side])], [], [])
+        for index, pair in enumerate(pairs):
+            source = self._source(pair[side], is_last=index == len(pairs) - 1)
+            target = self.as_written(pair[1 - side])
+            if index and len(example) + max(len(source), len(target)) >= MAX_TOKENS:
+                break
+            links = self.links.get(pair, (b"", b""))
+            example.source += source
+            example.target += target
+            example.source_links += self._link_numbers(source, links[side], index)
+            example.target_links += self._link_numbers(target, links[1 - side], index)
+        example.source.append(END)
+        example.target.append(END)
+        example.source_links.append(END_LINK)
+        example.target_links.append(END_LINK)
+        return example
+
+    def _source(self, text: str, is_last: bool) -> list[int]:
+        text = self.as_read(text)
+        if is_last and self.random.random() < DROP_STOP:
+            text = text.rstrip(STOPS) or text
+        if self.random.random() < RESPELL:
+            return list(self.tokenizer.pieces.encode(text, enable_sampling=True, alpha=0.1))
+        return list(self.tokenizer.pieces.encode(text))
+
+    def _link_numbers(self, tokens: list[int], links: bytes, sentence: int) -> list[int]:
+        """A token has the link of its last byte. Each sentence of a row has numbers of its own."""
+        ends = accumulate(len(self.tokenizer.spellings[token]) for token in tokens)
+        return [links[end - 1] + 256 * sentence if end <= len(links) and links[end - 1] else 0 for end in ends]
+
+
+def _by_length(examples: list[Example], tokens: int) -> Iterator[list[Example]]:
+    batch: list[Example] = []
+    for example in sorted(examples, key=lambda example: (len(example), len(example.source))):
+        if batch and (len(batch) + 1) * len(example) > tokens:
+            yield batch
+            batch = []
+        batch.append(example)
+    yield batch
+
+
+def _collate(examples: list[Example]) -> Batch:
+    predicted = padded([example.target_links for example in examples])[:, :, None]
+    keys = padded([example.source_links for example in examples])[:, None, :]
+    return Batch(
+        source=padded([example.source for example in examples]),
+        target=padded([example.target for example in examples]),
+        aligned=(predicted == keys) & (predicted != 0),
+    )

@@ -1,0 +1,95 @@
+"""One step of learning: predict, measure the error, and nudge every weight against it."""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from glassformer.core import EncoderDecoder, Probe
+
+from .batches import Batch
+from .settings import Settings
+
+
+class Dropout:
+    """Zero a random share of a tensor, and scale up the rest. It is applied as a probe's edit.
+
+    Fresh random numbers would take 40% of a step on a CPU, so masks are cut from one long strip.
+    """
+
+    def __init__(self, rate: float) -> None:
+        self.rate = rate
+        self.strip = torch.empty(0)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        if len(self.strip) < 4 * x.numel():
+            self.strip = F.dropout(torch.ones(8 * x.numel(), device=x.device), self.rate)
+        start = int(torch.randint(len(self.strip) - x.numel(), ()))
+        return x * self.strip[start : start + x.numel()].view(x.shape)
+
+
+@dataclass(frozen=True)
+class Step:
+    loss: float
+    learning_rate: float
+    gradient_norm: float  # before clipping
+
+
+class Learner:
+    def __init__(self, network: EncoderDecoder, settings: Settings, alignment_head: tuple[int, int] | None) -> None:
+        self.network = network
+        self.settings = settings
+        self.alignment_head = alignment_head
+        self.dropout = Dropout(settings.dropout)
+        self.device = network.table.weight.device
+        self.steps_done = 0
+        # Muon is for the layers' matrices; embeddings, biases and norms take Adam.
+        matrices = [p for p in network.parameters() if p.ndim == 2 and p is not network.table.weight]
+        vectors = [p for p in network.parameters() if p.ndim == 1]
+        groups = [{"params": [network.table.weight]}, {"params": vectors, "weight_decay": 0.0}]
+        self.optimizers: list[torch.optim.Optimizer] = [
+            torch.optim.Muon(matrices, weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True),
+        ]
+
+    def learning_rate(self) -> float:
+        rise = (self.steps_done + 1) / max(1, self.settings.warm_up)
+        fall = 1 - self.steps_done / self.settings.steps
+        return self.settings.learning_rate * min(1, rise) * fall
+
+    def loss(self, batch: Batch) -> Tensor:
+        source, target = batch.source.to(self.device), batch.target.to(self.device)
+        probe = Probe({"*.output": self.dropout}, record={})
+        # Teacher forcing: the decoder reads the true target, and each row predicts the token after.
+        states = self.network.decode(target[:, :-1], self.network.encode(source, probe), {}, probe)
+        real = target[:, 1:] != self.network.pad_id
+        logits = self.network.predict(states[real])
+        loss = F.cross_entropy(logits, target[:, 1:][real], label_smoothing=self.settings.label_smoothing)
+        if self.settings.align and self.alignment_head and probe.record:
+            layer, head = self.alignment_head
+            aligned = batch.aligned.to(self.device)
+            on_target = (probe.record[f"decoder.{layer}.cross.weights"][:, head].float() * aligned).sum(-1)
+            loss = loss - self.settings.align * (on_target[aligned.any(-1)] + 1e-6).log().mean()
+        return loss
+
+    def step(self, batch: Batch) -> Step:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_fast_bfloat16(self.device)):
+            loss = self.loss(batch)
+        self.network.zero_grad()
+        loss.backward()
+        norm = torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip)
+        rate = self.learning_rate()
+        for optimizer in self.optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = rate
+            optimizer.step()
+        self.steps_done += 1
+        return Step(loss.item(), rate, norm.item())
+
+
+def _has_fast_bfloat16(device: torch.device) -> bool:
+    """Where it is only emulated, it is many times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -1,0 +1,120 @@
+"""New pairs from old ones: a word is swapped for another of its kind, on both sides at once.
+
+A rare word then stands in many sentences, and the model learns to read the source, not to guess.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import regex
+import rjieba
+
+from .pairs import Pair
+
+COUNTABLE = {"animal", "building", "furniture", "instrument", "noun", "object", "person", "vehicle"}
+BEFORE_VERB = regex.compile(r"\b(?:to|can|can't|will|won't|must|should|not|don't|didn't|please|let's) $", regex.I)
+# Such a word belongs to one noun (三本书), and would be wrong before most others.
+MEASURE_WORD = regex.compile(r"[一二两三四五几这那每\d][^个些是的里儿]的?$")
+NUMBER = regex.compile(r"\d+")
+NAMES = [("Tom", "汤姆"), ("Mary", "玛丽"), ("John", "约翰"), ("Boston", "波士顿")]
+
+
+@dataclass(frozen=True)
+class Word:
+    english: str
+    chinese: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Slot:
+    pair: Pair
+    found: str  # the English as it stands in the sentence
+    word: Word
+
+
+def plural(noun: str) -> str:
+    irregular = {"man": "men", "child": "children", "mouse": "mice", "goose": "geese", "lf": "lves"}
+    for ending, replacement in irregular.items():
+        if noun.endswith(ending):
+            return noun.removesuffix(ending) + replacement
+    if noun.endswith(("sheep", "fish", "deer")) or regex.search(r"[^su]s$", noun):
+        return noun
+    if regex.search(r"[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def find_slots(pairs: Iterable[Pair], words: Iterable[Word]) -> dict[str, list[Slot]]:
+    """By kind, each place where a word stands just once in the English, and just once in the Chinese."""
+    by_chinese = defaultdict(list)
+    for word in words:
+        by_chinese[word.chinese].append(word)
+    slots = defaultdict(list)
+    for pair in pairs:
+        english, chinese = pair
+        for token in rjieba.cut(chinese, False):
+            for word in by_chinese.get(token, ()) if chinese.count(token) == 1 else ():
+                for form in [word.english, plural(word.english)][: 1 + (word.kind in COUNTABLE)]:
+                    parts = regex.split(rf"\b{form}\b", english) if form in english else []
+                    if len(parts) == 2 and _fits(word, parts[0], chinese.partition(token)[0]):
+                        slots[word.kind].append(Slot(pair, form, word))
+    return slots
+
+
+def _fits(word: Word, english_before: str, chinese_before: str) -> bool:
+    if word.kind == "verb":
+        return bool(BEFORE_VERB.search(english_before))
+    return word.kind not in {"noun", "object", "food", "furniture"} or not MEASURE_WORD.search(chinese_before)
+
+
+def fill(slot: Slot, word: Word) -> Pair:
+    english, chinese = slot.pair
+    before, after = regex.split(rf"\b{slot.found}\b", english)
+    new = word.english if slot.found == slot.word.english else plural(word.english)
+    article = "n " if regex.match(r"[aeio]|u(?!ni|s)", new, regex.I) else " "
+    english = regex.sub(r"(?<=\b[Aa])n? $", article, before) + new + after
+    return english[0].upper() + english[1:], chinese.replace(slot.word.chinese, word.chinese)
+
+
+def swapped_words(
+    slots: dict[str, list[Slot]], words: Iterable[Word], times: int, dice: random.Random
+) -> Iterator[Pair]:
+    for word in words:
+        for slot in dice.choices(slots[word.kind], k=times) if slots[word.kind] else ():
+            yield fill(slot, word)
+
+
+def swapped_names(pairs: Sequence[Pair], count: int, dice: random.Random) -> Iterator[Pair]:
+    """A name that nobody has heard of has no Chinese spelling, and is copied."""
+    slots = [
+        Slot(pair, english, Word(english, chinese, "name"))
+        for pair in pairs
+        for english, chinese in NAMES
+        if chinese in pair[1] and len(regex.findall(rf"\b{english}\b", pair[0])) == 1
+    ]
+    # Syllables from real words give names the pieces that real names have.
+    text = " ".join(english for english, _ in pairs)
+    syllables = sorted(set(regex.findall(r"[b-df-hj-np-tv-z]{0,2}[aeiouy]{1,2}[b-df-hj-np-tv-z]?", text)))
+    common = regex.findall(r"[b-df-hj-np-tv-z]?[aeiou][lnrs]?", text[:100_000])
+    for slot in dice.choices(slots, k=count):
+        name = "".join(dice.choice(dice.choice([syllables, common])) for _ in range(dice.randint(2, 3)))
+        name = name[:4].upper() if dice.random() < 0.08 else name.title()
+        yield fill(slot, Word(name, name, "name"))
+
+
+def swapped_numbers(pairs: Sequence[Pair], count: int, dice: random.Random) -> Iterator[Pair]:
+    def numbers(text: str) -> list[str]:
+        return sorted(NUMBER.findall(text))
+
+    # "1 day" and "2nd" would not stay grammatical.
+    awkward = regex.compile(r"\b1\b|\d[a-z]")
+    usable = [p for p in pairs if numbers(p[0]) and numbers(p[0]) == numbers(p[1]) and not awkward.search(p[0])]
+    for english, chinese in dice.choices(usable, k=count):
+        for old in dict.fromkeys(numbers(english)):
+            digits = len(old) + (dice.randint(1, 4) if dice.random() < 0.3 else 0)
+            new = str(dice.randrange(max(2, 10 ** (digits - 1)), 10**digits))
+            english, chinese = (regex.sub(rf"(?<!\d){old}(?!\d)", new, text) for text in (english, chinese))
+        yield english, chinese

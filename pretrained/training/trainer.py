@@ -1,0 +1,139 @@
+"""A whole training run: from pairs to a model folder, by way of a work folder that survives a kill."""
+
+import ctypes
+import hashlib
+import json
+import math
+import platform
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+
+import torch
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from glassformer.core import Shape, original_transformer
+from glassformer.errors import InputError
+
+from .. import folder
+from ..folder import Trained
+from ..tokenizer import MAX_TOKENS, PAD, clean
+from .aligner import Links, align
+from .batches import Batches
+from .checkpoint import restore_checkpoint, save_checkpoint
+from .loop import Learner
+from .pairs import Pair
+from .settings import Settings
+from .vocabulary import learn_tokenizer
+
+CHECKPOINT_SECONDS = 30
+
+
+def train(
+    pairs: Sequence[Pair], languages: Sequence[str], out: Path, start: Shape | Trained, settings: Settings
+) -> None:
+    """Train a new model of a shape, or go on from a trained one. `out` appears only when complete."""
+    if out.exists():
+        raise InputError(f"{out} already exists, and a model is never overwritten. Choose another --out.")
+    work = out.with_name(out.name + ".partial")
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(work / "lock", blocking=False):
+            cleaned = cache(lambda text: clean(text, languages))
+            pairs = [(cleaned(left), cleaned(right)) for left, right in pairs]
+            model, links = _prepare(pairs, languages, start, settings, work)
+            _learn(model, _short_enough(pairs, model), links, settings, work / "checkpoint.safetensors")
+            folder.save(model, work / "finished")
+            (work / "finished").rename(out)
+    except Timeout as error:
+        raise InputError(f"Another run is training {out} now. Wait for it, or choose another --out.") from error
+    shutil.rmtree(work)
+
+
+def _prepare(
+    pairs: Sequence[Pair], languages: Sequence[str], start: Shape | Trained, settings: Settings, work: Path
+) -> tuple[Trained, dict[Pair, Links]]:
+    """The model before its first step, and the word alignments. A resumed run finds both on disk."""
+    shape = start if isinstance(start, Shape) else start.shape
+    plan = json.dumps([pairs, languages, asdict(shape), isinstance(start, Shape), asdict(settings)])
+    fingerprint = hashlib.sha256(plan.encode()).hexdigest()
+    distinct = list(dict.fromkeys(pairs))
+    ready = work / "ready.json"
+    if not ready.exists():
+        if isinstance(start, Shape):
+            _say("Learning the vocabulary")
+            tokenizer = learn_tokenizer(pairs, languages, shape.vocabulary)
+            shape = replace(shape, vocabulary=len(tokenizer))
+            torch.manual_seed(settings.seed)
+            start = Trained(original_transformer(shape, PAD), tokenizer, shape)
+        found: list[Links] = []
+        if settings.align:
+            _say("Aligning words")
+            found = align(distinct)
+            # The last layer knows best which word comes next.
+            start = replace(start, alignment_head=(shape.decoder_layers - 1, 0))
+        folder.save(start, work / "start")
+        draft = ready.with_suffix(".draft")
+        draft.write_text(json.dumps({"plan": fingerprint, "links": [[a.hex(), b.hex()] for a, b in found]}))
+        draft.replace(ready)
+    prepared = json.loads(ready.read_text())
+    if prepared["plan"] != fingerprint:
+        raise InputError(
+            f"{work} holds an unfinished run with other data or options. "
+            "Repeat its command to resume it, or choose another --out."
+        )
+    links = ((bytes.fromhex(left), bytes.fromhex(right)) for left, right in prepared["links"])
+    return folder.load(work / "start"), dict(zip(distinct, links, strict=False))
+
+
+def _short_enough(pairs: Sequence[Pair], model: Trained) -> list[Pair]:
+    fits = cache(lambda text: len(text.encode()) < MAX_TOKENS / 2 or len(model.tokenizer.encode(text)) < MAX_TOKENS)
+    kept = [pair for pair in pairs if all(map(fits, pair))]
+    if not kept:
+        raise InputError(f"Every pair is longer than the limit of {MAX_TOKENS} tokens a side.")
+    if len(kept) < len(pairs):
+        _say(f"Leaving out {len(pairs) - len(kept)} pairs that are over {MAX_TOKENS} tokens a side")
+    return kept
+
+
+def _learn(
+    model: Trained, pairs: Sequence[Pair], links: dict[Pair, Links], settings: Settings, checkpoint: Path
+) -> None:
+    _keep_freed_memory()
+    model.network.to("cuda" if torch.cuda.is_available() else "cpu")
+    learner = Learner(model.network, settings, model.alignment_head)
+    if checkpoint.exists():
+        restore_checkpoint(learner, checkpoint)
+        _say(f"Resuming after step {learner.steps_done}")
+    seed = settings.seed + learner.steps_done
+    torch.manual_seed(seed)
+    batches = Batches(pairs, links, model.tokenizer, seed).stream(settings.batch_tokens)
+    saved_at = time.monotonic()
+    with tqdm(desc="Training", total=settings.steps, initial=learner.steps_done, smoothing=0.02) as bar:
+        while learner.steps_done < settings.steps:
+            step = learner.step(next(batches))
+            if not math.isfinite(step.gradient_norm):
+                raise InputError("Training diverged. Lower --learning-rate, and choose another --out.")
+            bar.set_postfix_str(f"loss {step.loss:.2f}", refresh=False)
+            bar.update()
+            if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                save_checkpoint(learner, checkpoint)
+                saved_at = time.monotonic()
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large tensors back to the system after each step. Keeping them saves a quarter."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4  # from malloc.h
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 2**31 - 1)
+        libc.mallopt(mmap_max, 0)
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
