@@ -38,7 +38,9 @@ def beam_search(drafts: Drafts, width: int, end_id: int, limit: int) -> Search:
         parents, tokens = top.indices // totals.size(1), top.indices % totals.size(1)
         kept = [
             Hypothesis((*alive[parent].tokens, token), total)
-            for parent, token, total in zip(parents.tolist(), tokens.tolist(), top.values.tolist(), strict=True)
+            for parent, token, total in zip(
+                parents.tolist(), tokens.tolist(), top.values.tolist(), strict=True
+            )
         ]
         steps.append(kept)
         ended += [hypothesis for hypothesis in kept if hypothesis.tokens[-1] == end_id]

@@ -8,9 +8,8 @@ from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 
-from glassformer.pretrained.training.settings import Settings
-
 from .errors import InputError
+from .settings import Settings
 
 SHAPE_OPTIONS = {
     "vocabulary": "the most pieces in the tokenizer",
@@ -62,10 +61,19 @@ def parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--untidy", action="store_true", help="also in capitals, with no stop, and so on")
     evaluate.add_argument("--dictionary", type=Path, help="word pairs, to score the heads' word alignment")
 
+    roles = commands.add_parser("roles", help="measure what each head does, for the dashboard's badges")
+    roles.add_argument("model", metavar="FOLDER", help="the model, in whose folder roles.json is written")
+    for name, content in (
+        ("--treebanks", "CoNLL-U"),
+        ("--pronouns", "lines with an [antecedent] and a [pronoun]"),
+    ):
+        roles.add_argument(name, type=Path, nargs="+", default=[], metavar="FILE", help=content)
+    roles.add_argument("--alignment", type=Path, nargs=2, metavar=("PAIRS", "DICTIONARY"), help="pair files")
+
     for command in (translate, evaluate):
         command.add_argument("--beam", type=int, default=1, metavar="N", help="beam width (default: greedy)")
         command.add_argument("--model", default=argparse.SUPPRESS, help=model_help)
-    for command in (translate, train, evaluate):
+    for command in (translate, train, evaluate, roles):
         command.add_argument("--encoding", default="utf-8", help="of the files (default: %(default)s)")
     return top
 
@@ -74,7 +82,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = parser().parse_args(argv)
     try:
         if arguments.command is None:
-            from glassformer.dashboard.launch import launch
+            from glassformer.dashboard import launch
 
             launch(arguments.port, not arguments.no_browser, arguments.model)
         else:

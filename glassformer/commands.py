@@ -8,13 +8,11 @@ from pathlib import Path
 from tqdm import tqdm
 
 from glassformer.core import Shape
-from glassformer.pretrained import folder
-from glassformer.pretrained.files import read_lines
-from glassformer.pretrained.training.pairs import read_pairs
-from glassformer.pretrained.training.settings import Settings
+from glassformer.pretrained import Finding, folder, read_lines, save_findings
 
-from .api import load
+from .api import Translator, load
 from .errors import InputError
+from .settings import Settings
 
 
 def translate(arguments: Namespace) -> None:
@@ -40,32 +38,69 @@ def translate(arguments: Namespace) -> None:
 
 
 def train(arguments: Namespace) -> None:
-    from glassformer.pretrained.training import trainer
+    from glassformer.pretrained import training
 
     settings = Settings(**{option.name: getattr(arguments, option.name) for option in fields(Settings)})
-    sizes = {size.name: value for size in fields(Shape) if (value := getattr(arguments, size.name)) is not None}
+    sizes = {
+        size.name: value for size in fields(Shape) if (value := getattr(arguments, size.name)) is not None
+    }
     start: Shape | folder.Trained
     if arguments.start_from:
-        start = folder.load(Path(arguments.start_from))
+        start = folder.load(folder.find(arguments.start_from))
         languages = start.tokenizer.languages
         if sizes or tuple(arguments.languages or languages) != languages:
             raise InputError(f"--start-from keeps that model's shape and languages ({' '.join(languages)}).")
     else:
         start, languages = Shape(**sizes), tuple(arguments.languages or ("en", "zh"))
-    pairs = [pair for path in arguments.files for pair in read_pairs(path, languages, arguments.encoding)]
-    trainer.train(pairs, languages, arguments.out, start, settings)
+    pairs = [
+        pair for path in arguments.files for pair in training.read_pairs(path, languages, arguments.encoding)
+    ]
+    training.train(pairs, languages, arguments.out, start, settings)
     print(f"Saved. To look inside it: glassformer --model {arguments.out}")
 
 
 def evaluate(arguments: Namespace) -> None:
-    from glassformer.pretrained.training.evaluation import alignment_scores, translation_scores
+    from glassformer.pretrained import training
 
     model = load(arguments.model)
-    pairs = read_pairs(arguments.file, model.languages, arguments.encoding)
-    dictionary = arguments.dictionary and read_pairs(arguments.dictionary, model.languages, arguments.encoding)
-    print(translation_scores(model, pairs, arguments.beam, arguments.untidy).round(1).to_string(index=False))
+    pairs = training.read_pairs(arguments.file, model.languages, arguments.encoding)
+    dictionary = arguments.dictionary and training.read_pairs(
+        arguments.dictionary, model.languages, arguments.encoding
+    )
+    print(
+        training.translation_scores(model, pairs, arguments.beam, arguments.untidy)
+        .round(1)
+        .to_string(index=False)
+    )
     if dictionary:
-        table = alignment_scores(model, pairs, dictionary)
+        table = training.alignment_scores(model, pairs, dictionary)
         if table.empty:
             raise InputError(f"No word pair of {arguments.dictionary} stands in {arguments.file}.")
         print(f"\n{table.round(1).to_string(index=False)}")
+
+
+def roles(arguments: Namespace) -> None:
+    import pandas as pd
+
+    from glassformer.pretrained import training
+
+    survey = training.head_survey
+    path = folder.find(arguments.model)
+    model, encoding = Translator(folder.load(path)), arguments.encoding
+    corpora = [(file.stem, list(survey.read_treebank(file, encoding))) for file in arguments.treebanks]
+    corpora += [(file.stem, list(survey.read_pronouns(file, encoding))) for file in arguments.pronouns]
+    findings: list[Finding] = []
+    if arguments.alignment:
+        pairs, dictionary = (
+            training.read_pairs(file, model.languages, encoding) for file in arguments.alignment
+        )
+        findings += survey.survey_alignment(model, arguments.alignment[0].stem, pairs, dictionary)
+    for name, sentences in corpora:
+        findings += survey.survey_sentences(model, name, sentences)
+    if not findings:
+        least = 2 * survey.LEAST_CASES
+        raise InputError(
+            f"Give --treebanks, --pronouns or --alignment, with at least {least} cases of a role."
+        )
+    save_findings(findings, path)
+    print(pd.DataFrame(findings).round(2).to_string(index=False))

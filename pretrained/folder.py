@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,17 @@ class Trained:
     shape: Shape
     # The (layer, head) of the cross-attention that was trained to follow word alignments, if any.
     alignment_head: tuple[int, int] | None = None
+    # A few sentences in each language, for the dashboard to open on.
+    examples: dict[str, list[str]] = field(default_factory=dict)
+
+
+def find(model: str | Path | None) -> Path:
+    if model is None:
+        return BUNDLED
+    path = Path(model).expanduser()
+    if not path.is_dir():
+        raise InputError(f"There is no model folder at {path}.", "no_folder")
+    return path
 
 
 def save(model: Trained, folder: Path) -> None:
@@ -44,9 +55,10 @@ def save(model: Trained, folder: Path) -> None:
         "glassformer_format": FORMAT,
         "shape": asdict(model.shape),
         "alignment_head": model.alignment_head,
+        "examples": model.examples,
         "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
     }
-    files[CONFIG] = json.dumps(config, indent=2).encode() + b"\n"
+    files[CONFIG] = json.dumps(config, indent=2, ensure_ascii=False).encode() + b"\n"
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)
@@ -61,7 +73,7 @@ def load(folder: Path) -> Trained:
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-        raise _damaged(folder / CONFIG) from error
+        raise damaged(folder / CONFIG) from error
 
 
 def _read(path: Path, config: dict[str, Any] | None = None) -> bytes:
@@ -72,11 +84,11 @@ def _read(path: Path, config: dict[str, Any] | None = None) -> bytes:
         raise InputError(message, "missing_file", file=path.name) from error
     # A flipped bit in the weights would load without complaint, and draw wrong pictures.
     if config and hashlib.sha256(content).hexdigest() != config["sha256"][path.name]:
-        raise _damaged(path)
+        raise damaged(path)
     return content
 
 
-def _damaged(path: Path) -> InputError:
+def damaged(path: Path) -> InputError:
     message = f"The model file {path} is damaged, or not Glassformer's. Restore it, or install again."
     return InputError(message, "damaged_file", file=path.name)
 
@@ -94,4 +106,6 @@ def _build(config: dict[str, Any], files: dict[str, bytes]) -> Trained:
     lexicon = json.loads(files[LEXICON])
     tokenizer = Tokenizer(files[PIECES], Casing(lexicon["casing"]), lexicon["counts"])
     head = config["alignment_head"]
-    return Trained(network, tokenizer, shape, (head[0], head[1]) if head else None)
+    return Trained(
+        network, tokenizer, shape, (head[0], head[1]) if head else None, config.get("examples", {})
+    )

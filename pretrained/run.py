@@ -7,8 +7,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from glassformer.core import Search, attention_name
-from glassformer.core.analysis.merging import merge_words
+from glassformer.core import Search, attention_name, merge_words
 from glassformer.errors import InputError
 
 from .tokenizer import END, Tokenizer
@@ -78,18 +77,22 @@ class Run:
 
     def attention(self, kind: str, words: bool = False) -> Tensor:
         """[layers, heads, queries, keys]. With `words`, pieces are merged into words."""
-        _check_kind(kind)
+        check_kind(kind)
         layers: list[Tensor] = []
         while (name := f"{attention_name(kind, len(layers))}.weights") in self.tensors:
             layers.append(self.tensors[name])
-        if not words:
-            return torch.stack(layers)
-        queries, keys = ([pieces for _, pieces in side] for side in self._words(kind))
-        return merge_words(torch.stack(layers), queries, keys)
+        return self._merged(torch.stack(layers), kind) if words else torch.stack(layers)
+
+    def mask(self, kind: str, words: bool = False) -> Tensor:
+        """[queries, keys], as the first layer used it: True where a query may attend."""
+        check_kind(kind)
+        name = attention_name(kind, 0)
+        mask = self[f"{name}.mask"].expand_as(self[f"{name}.scores"])[0]
+        return self._merged(mask.float(), kind) > 0 if words else mask
 
     def axes(self, kind: str, words: bool = False) -> Axes:
         """The labels that go with `attention(kind, words)`."""
-        _check_kind(kind)
+        check_kind(kind)
         if not words:
             if kind == "encoder":
                 return Axes(self.source_tokens, self.source_tokens, None)
@@ -99,6 +102,10 @@ class Run:
         if kind == "cross":
             return Axes([self.target_tokens[0], *rows[:-1]], keys, rows)
         return Axes(rows, keys, [*rows[1:], self.predicted_tokens[-1]] if kind == "decoder" else None)
+
+    def _merged(self, attention: Tensor, kind: str) -> Tensor:
+        queries, keys = ([pieces for _, pieces in side] for side in self._words(kind))
+        return merge_words(attention, queries, keys)
 
     def _words(self, kind: str) -> list[list[tuple[str, list[int]]]]:
         """Rows, then columns. In cross-attention a word's rows are those that predict its pieces."""
@@ -110,7 +117,7 @@ class Run:
         return [self.tokenizer.words(ids) for ids in sides[kind]]
 
 
-def _check_kind(kind: str) -> None:
+def check_kind(kind: str) -> None:
     if kind not in KINDS:
         raise InputError(f"There is no {kind!r} attention. Choose from: {', '.join(KINDS)}.")
 

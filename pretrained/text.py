@@ -14,7 +14,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー，。？！：；、“”《》
 CASED_WORD = regex.compile(r"\p{LC}+(?:\.\p{LC}\b)*")
 STOPS = ".?!。？！"
 
-_PLAIN = str.maketrans("‘’`´“”「」『』▁", "''''\"\"\"\"\"\" ")
+_PLAIN = str.maketrans("‘’`´“”「」『』▁", '\'\'\'\'"""""" ')
 _FULL_WIDTH = str.maketrans(",?!:;.", "，？！：；。")
 
 
@@ -76,7 +76,9 @@ class Casing:
                     evidence[word] += 1 if index == 0 and word.istitle() else 100
         # A lone letter is a symbol, whose case is its meaning, unless it is as common as "a" or "I".
         common = evidence.total() / 2000
-        return cls(word for word, count in reversed(evidence.most_common()) if len(word) > 1 or count > common)
+        return cls(
+            word for word, count in reversed(evidence.most_common()) if len(word) > 1 or count > common
+        )
 
     def __call__(self, text: str) -> str:
         shouted = text.isupper() and " " in text

@@ -15,8 +15,8 @@ PAD, UNKNOWN, END = 0, 1, 2
 MAX_TOKENS = 256  # a side, in training and in use
 
 
-def padded(rows: Sequence[Sequence[int]]) -> torch.Tensor:
-    length = max(map(len, rows))
+def padded(rows: Sequence[Sequence[int]], length: int = 0) -> torch.Tensor:
+    length = length or max(map(len, rows))
     return torch.tensor([[*row, *[PAD] * (length - len(row))] for row in rows])
 
 
@@ -83,7 +83,9 @@ class Tokenizer:
         unknown = self.decode([token for token in tokens if self.pieces.is_byte(token)])
         if "zh" in self.languages:  # a rare Chinese character is still Chinese
             unknown = HAN.sub("", unknown)
-        return bool(regex.search(r"[\p{L}\p{Extended_Pictographic}\p{Regional_Indicator}](?<!\p{Latin})", unknown))
+        return bool(
+            regex.search(r"[\p{L}\p{Extended_Pictographic}\p{Regional_Indicator}](?<!\p{Latin})", unknown)
+        )
 
     def label(self, token: int) -> str:
         """A token on its own, as shown to a reader."""

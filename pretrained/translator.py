@@ -24,8 +24,9 @@ from glassformer.core import (
 )
 from glassformer.errors import InputError
 
+from .findings import Finding
 from .folder import Trained
-from .run import KINDS, Run, unknown_name
+from .run import Run, check_kind, unknown_name
 from .tokenizer import END, MAX_TOKENS, PAD, padded
 
 MAX_BEAM = 16
@@ -55,11 +56,13 @@ class Translation(NamedTuple):
 class Translator:
     """It keeps nothing about a run, so any number of threads may share it."""
 
-    def __init__(self, trained: Trained) -> None:
+    def __init__(self, trained: Trained, findings: Sequence[Finding] = ()) -> None:
         self.network = trained.network
         self.tokenizer = trained.tokenizer
         self.shape = trained.shape
         self.alignment_head = trained.alignment_head
+        self.examples = trained.examples
+        self.findings = findings
         self.languages = trained.tokenizer.languages
 
     def layers(self, kind: str) -> int:
@@ -97,7 +100,9 @@ class Translator:
         for pattern in probe.edits:
             if not fnmatch.filter(tensors, pattern):
                 raise unknown_name(pattern, tensors)
-        return Run(text, source.language, source.to, source.ids, read, written, tensors, self.tokenizer, search)
+        return Run(
+            text, source.language, source.to, source.ids, read, written, tensors, self.tokenizer, search
+        )
 
     @torch.inference_mode()
     def together(self, runs: Sequence[Run]) -> list[Run]:
@@ -106,7 +111,9 @@ class Translator:
         read = padded([run.target_ids for run in runs]).tolist()
         predicted = padded([run.predicted_ids for run in runs]).tolist()
         return [
-            replace(run, source_ids=sources[i], target_ids=read[i], predicted_ids=predicted[i], tensors=tensors)
+            replace(
+                run, source_ids=sources[i], target_ids=read[i], predicted_ids=predicted[i], tensors=tensors
+            )
             for i, (run, tensors) in enumerate(zip(runs, self._record(sources, read, NO_PROBE), strict=True))
         ]
 
@@ -144,7 +151,13 @@ class Translator:
         return translations
 
     def _write(
-        self, source: Source, prefix: list[int], limit: int, beam: int, sampling: Sampling | None, probe: Probe
+        self,
+        source: Source,
+        prefix: list[int],
+        limit: int,
+        beam: int,
+        sampling: Sampling | None,
+        probe: Probe,
     ) -> tuple[list[int], Search | None]:
         start = [self.tokenizer.start(source.to), *prefix]
         drafts = Drafts(self.network, padded([source.ids]), padded([start]), probe)
@@ -161,7 +174,9 @@ class Translator:
         written = generate(drafts, greedy, END, max(source.limit for source in sources))
         return [tokens[: source.limit] for tokens, source in zip(written, sources, strict=True)]
 
-    def _record(self, sources: list[list[int]], read: list[list[int]], probe: Probe) -> list[dict[str, Tensor]]:
+    def _record(
+        self, sources: list[list[int]], read: list[list[int]], probe: Probe
+    ) -> list[dict[str, Tensor]]:
         """One teacher-forced pass. The look-ahead mask makes it equal to the steps that wrote the text."""
         record: dict[str, Tensor] = {}
         self.network(padded(sources), padded(read), replace(probe, record=record))
@@ -193,8 +208,7 @@ class Translator:
     def _probe(self, off: Iterable[Head], edits: Mapping[str, Edit]) -> Probe:
         silenced: dict[str, list[int]] = {}
         for kind, layer, head in off:
-            if kind not in KINDS:
-                raise InputError(f"There is no {kind!r} attention. Choose from: {', '.join(KINDS)}.")
+            check_kind(kind)
             _check_range("layer", layer, 0, self.layers(kind) - 1)
             _check_range("head", head, 0, self.shape.heads - 1)
             silenced.setdefault(f"{attention_name(kind, layer)}.heads", []).append(head)

@@ -8,7 +8,9 @@ from .text import HAN
 def split_words(text: str) -> list[str]:
     """Words and punctuation marks, each with the space before it. Joined, they are the text again."""
     words = []
-    for chunk in regex.findall(r"\p{Han}+| *(?:[\w--\p{Han}]+(?:['.,]\d+|'\p{LC}+)*|.)", text, regex.V1 | regex.S):
+    for chunk in regex.findall(
+        r"\p{Han}+| *(?:[\w--\p{Han}]+(?:['.,]\d+|'\p{LC}+)*|.)", text, regex.V1 | regex.S
+    ):
         if HAN.match(chunk):
             import rjieba  # its dictionary takes a moment to load, so English never waits for it
 

@@ -33,8 +33,8 @@ def align(pairs: Sequence[Pair]) -> list[Links]:
         aligner.align(*lines, links_filename_fwd=str(forward), links_filename_rev=str(backward))
         found = zip(forward.read_text().splitlines(), backward.read_text().splitlines(), strict=True)
     return [
-        agreed_links(*sides, _parse(one_way), _parse(other_way))
-        for sides, (one_way, other_way) in zip(units, found, strict=True)
+        agreed_links(left, right, _parse(one_way), _parse(other_way))
+        for (left, right), (one_way, other_way) in zip(units, found, strict=True)
     ]
 
 

@@ -1,6 +1,7 @@
 """From sentence pairs to an endless stream of batches: both directions, untidy, and joined."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -35,11 +36,13 @@ class Example:
     target_links: list[int]
 
     def __len__(self) -> int:
-        return max(len(self.source), len(self.target))
+        return max(len(self.source), len(self.target) - 1)
 
 
 class Batches:
-    def __init__(self, pairs: Sequence[Pair], links: Mapping[Pair, Links], tokenizer: Tokenizer, seed: int) -> None:
+    def __init__(
+        self, pairs: Sequence[Pair], links: Mapping[Pair, Links], tokenizer: Tokenizer, seed: int
+    ) -> None:
         self.pairs = pairs
         self.links = links
         self.tokenizer = tokenizer
@@ -50,17 +53,16 @@ class Batches:
 
     def stream(self, tokens: int) -> Iterator[Batch]:
         """Each batch has about `tokens` tokens a side, and rows of like length."""
-        examples: list[Example] = []
+        waiting: dict[int, list[Example]] = defaultdict(list)
         rows = [(pair, side) for pair in self.pairs for side in (0, 1)]
         while True:
             self.random.shuffle(rows)
             for pair, side in rows:
-                examples.append(self.example(pair, side))
-                if len(examples) >= tokens * 4:
-                    batches = list(_by_length(examples, tokens))
-                    self.random.shuffle(batches)
-                    yield from map(_collate, batches)
-                    examples = []
+                example = self.example(pair, side)
+                length = _rounded_up(len(example))
+                waiting[length].append(example)
+                if len(waiting[length]) >= tokens // length:
+                    yield _collate(waiting.pop(length), length)
 
     def example(self, pair: Pair, side: int) -> Example:
         pairs = [pair]
@@ -97,24 +99,22 @@ class Batches:
     def _link_numbers(self, tokens: list[int], links: bytes, sentence: int) -> list[int]:
         """A token has the link of its last byte. Each sentence of a row has numbers of its own."""
         ends = accumulate(len(self.tokenizer.spellings[token]) for token in tokens)
-        return [links[end - 1] + 256 * sentence if end <= len(links) and links[end - 1] else 0 for end in ends]
+        return [
+            links[end - 1] + 256 * sentence if end <= len(links) and links[end - 1] else 0 for end in ends
+        ]
 
 
-def _by_length(examples: list[Example], tokens: int) -> Iterator[list[Example]]:
-    batch: list[Example] = []
-    for example in sorted(examples, key=lambda example: (len(example), len(example.source))):
-        if batch and (len(batch) + 1) * len(example) > tokens:
-            yield batch
-            batch = []
-        batch.append(example)
-    yield batch
+def _rounded_up(length: int) -> int:
+    """To one of a few lengths. Torch keeps a kernel for each shape, and they add up to gigabytes."""
+    step = 1 if length <= 16 else 2 if length <= 24 else 4 if length <= 48 else 16 if length <= 128 else 64
+    return length + -length % step
 
 
-def _collate(examples: list[Example]) -> Batch:
-    predicted = padded([example.target_links for example in examples])[:, :, None]
-    keys = padded([example.source_links for example in examples])[:, None, :]
+def _collate(examples: list[Example], length: int) -> Batch:
+    predicted = padded([example.target_links for example in examples], length)[:, :, None]
+    keys = padded([example.source_links for example in examples], length)[:, None, :]
     return Batch(
-        source=padded([example.source for example in examples]),
-        target=padded([example.target for example in examples]),
+        source=padded([example.source for example in examples], length),
+        target=padded([example.target for example in examples], length + 1),
         aligned=(predicted == keys) & (predicted != 0),
     )

@@ -6,11 +6,11 @@ from itertools import accumulate
 
 import pandas as pd
 import regex
-import torch
 from opencc import OpenCC
 from sacrebleu.metrics import BLEU, CHRF
 
-from ..run import Run
+from glassformer.core import Case, accuracies, best_head
+
 from ..text import STOPS
 from ..tokenizer import Tokenizer
 from ..translator import Translator
@@ -33,7 +33,10 @@ def translation_scores(model: Translator, pairs: Sequence[Pair], beam: int, unti
         for form, retype in ({"as given": str} | (untidy_forms(language) if untidy else {})).items():
             translations = model.translate([retype(pair[side]) for pair in pairs], to=to, beam=beam)
             outputs = [translation.text for translation in translations]
-            scores = {"BLEU": bleu.corpus_score(outputs, None).score, "chrF": chrf.corpus_score(outputs, None).score}
+            scores = {
+                "BLEU": bleu.corpus_score(outputs, None).score,
+                "chrF": chrf.corpus_score(outputs, None).score,
+            }
             rows.append({"direction": f"{language}-{to}", "input": form, **scores})
     table = pd.DataFrame(rows)
     if untidy:
@@ -62,7 +65,9 @@ def dictionary_links(pairs: Sequence[Pair], dictionary: Sequence[Pair]) -> Itera
 def positions_of(word: str, ids: Sequence[int], tokenizer: Tokenizer) -> list[int]:
     """The tokens that spell any part of `word`."""
     text = tokenizer.spell(ids).decode()
-    found = regex.search(rf"(?<!\p{{LC}}(?=\p{{LC}})){regex.escape(word)}(?!(?<=\p{{LC}})\p{{LC}})", text, regex.I)
+    found = regex.search(
+        rf"(?<!\p{{LC}}(?=\p{{LC}})){regex.escape(word)}(?!(?<=\p{{LC}})\p{{LC}})", text, regex.I
+    )
     if not found:
         return []
     start, end = (len(text[:index].encode()) for index in found.span())
@@ -70,29 +75,33 @@ def positions_of(word: str, ids: Sequence[int], tokenizer: Tokenizer) -> list[in
     return [index for index in range(len(ids)) if edges[index] < end and edges[index + 1] > start]
 
 
-def aligned_cells(run: Run, source_word: str, target_word: str) -> tuple[int, list[int]] | None:
-    """The row that predicts the target word's first token, and the keys of the source word."""
-    rows = positions_of(target_word, run.predicted_ids, run.tokenizer)
-    keys = positions_of(source_word, run.source_ids, run.tokenizer)
-    return (rows[0], keys) if rows and keys else None
+def alignment_cases(
+    model: Translator, pairs: Sequence[Pair], dictionary: Sequence[Pair]
+) -> dict[str, list[list[Case]]]:
+    """By source language and sentence. The query is the row that predicts the word's first token."""
+    cases = defaultdict(list)
+    for pair, links in dictionary_links(pairs, dictionary):
+        for side, language in enumerate(model.languages):
+            run = model.run(pair[side], target=pair[1 - side], to=model.languages[1 - side])
+            top_keys = run.attention("cross").argmax(dim=-1)
+            found = []
+            for link in links:
+                keys = positions_of(link[side], run.source_ids, run.tokenizer)
+                rows = positions_of(link[1 - side], run.predicted_ids, run.tokenizer)
+                if rows and keys:
+                    found.append(Case(rows[0], keys, top_keys[:, :, rows[0]]))
+            if found:
+                cases[language].append(found)
+    return cases
 
 
 def alignment_scores(model: Translator, pairs: Sequence[Pair], dictionary: Sequence[Pair]) -> pd.DataFrame:
-    """With the reference forced: how often each cross-attention head's top key is in the right word."""
+    """With the reference forced: how often the best head's top key is in the right word."""
     rows = []
-    linked = list(dictionary_links(pairs, dictionary))
-    for side, language in enumerate(model.languages):
-        to = model.languages[1 - side]
-        hits = []
-        for pair, links in linked:
-            run = model.run(pair[side], target=pair[1 - side], to=to)
-            top_keys = run.attention("cross").argmax(dim=-1)
-            for link in links:
-                if cells := aligned_cells(run, link[side], link[1 - side]):
-                    hits.append(torch.isin(top_keys[:, :, cells[0]], torch.tensor(cells[1])))
-        if hits:
-            shares = torch.stack(hits).float().mean(dim=0)
-            layer, head = divmod(int(shares.argmax()), shares.size(1))
-            best = {"best head": f"layer {layer}, head {head}", "aligned %": 100 * float(shares.max())}
-            rows.append({"direction": f"{language}-{to}", "words": len(hits), **best})
+    for language, by_sentence in alignment_cases(model, pairs, dictionary).items():
+        cases = [case for sentence in by_sentence for case in sentence]
+        shares = accuracies(cases)
+        layer, head = best_head(shares)
+        best = {"best head": f"layer {layer}, head {head}", "aligned %": 100 * float(shares[layer, head])}
+        rows.append({"from": language, "words": len(cases), **best})
     return pd.DataFrame(rows)

@@ -1,15 +1,17 @@
 """One step of learning: predict, measure the error, and nudge every weight against it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from glassformer.core import EncoderDecoder, Probe
+from glassformer.settings import Settings
 
 from .batches import Batch
-from .settings import Settings
 
 
 class Dropout:
@@ -37,7 +39,9 @@ class Step:
 
 
 class Learner:
-    def __init__(self, network: EncoderDecoder, settings: Settings, alignment_head: tuple[int, int] | None) -> None:
+    def __init__(
+        self, network: EncoderDecoder, settings: Settings, alignment_head: tuple[int, int] | None
+    ) -> None:
         self.network = network
         self.settings = settings
         self.alignment_head = alignment_head
@@ -47,7 +51,10 @@ class Learner:
         # Muon is for the layers' matrices; embeddings, biases and norms take Adam.
         matrices = [p for p in network.parameters() if p.ndim == 2 and p is not network.table.weight]
         vectors = [p for p in network.parameters() if p.ndim == 1]
-        groups = [{"params": [network.table.weight]}, {"params": vectors, "weight_decay": 0.0}]
+        groups: list[dict[str, Any]] = [
+            {"params": [network.table.weight]},
+            {"params": vectors, "weight_decay": 0.0},
+        ]
         self.optimizers: list[torch.optim.Optimizer] = [
             torch.optim.Muon(matrices, weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw"),
             torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True),
@@ -62,10 +69,13 @@ class Learner:
         source, target = batch.source.to(self.device), batch.target.to(self.device)
         probe = Probe({"*.output": self.dropout}, record={})
         # Teacher forcing: the decoder reads the true target, and each row predicts the token after.
-        states = self.network.decode(target[:, :-1], self.network.encode(source, probe), {}, probe)
-        real = target[:, 1:] != self.network.pad_id
-        logits = self.network.predict(states[real])
-        loss = F.cross_entropy(logits, target[:, 1:][real], label_smoothing=self.settings.label_smoothing)
+        logits = self.network(source, target[:, :-1], probe)
+        loss = F.cross_entropy(
+            logits.flatten(0, 1),
+            target[:, 1:].flatten(),
+            ignore_index=self.network.pad_id,
+            label_smoothing=self.settings.label_smoothing,
+        )
         if self.settings.align and self.alignment_head and probe.record:
             layer, head = self.alignment_head
             aligned = batch.aligned.to(self.device)
@@ -73,11 +83,15 @@ class Learner:
             loss = loss - self.settings.align * (on_target[aligned.any(-1)] + 1e-6).log().mean()
         return loss
 
-    def step(self, batch: Batch) -> Step:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_fast_bfloat16(self.device)):
-            loss = self.loss(batch)
+    def step(self, batches: Sequence[Batch]) -> Step:
+        """Several batches, since each has sentences of one length and would pull its own way."""
         self.network.zero_grad()
-        loss.backward()
+        total = 0.0
+        for batch in batches:
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_fast_bfloat16(self.device)):
+                loss = self.loss(batch) / len(batches)
+            loss.backward()
+            total += loss.item()
         norm = torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip)
         rate = self.learning_rate()
         for optimizer in self.optimizers:
@@ -85,7 +99,7 @@ class Learner:
                 group["lr"] = rate
             optimizer.step()
         self.steps_done += 1
-        return Step(loss.item(), rate, norm.item())
+        return Step(total, rate, norm.item())
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:

@@ -41,7 +41,9 @@ def read_pairs(path: Path, languages: Sequence[str] = ("en", "zh"), encoding: st
         lines[index] = ""
     separator = directives.get("separator", "").lower()
     rows = _rows(path, lines, SEPARATORS.get(separator, separator[:1]) or _separator(lines))
-    skipped = {int(value) - 1 for name, value in directives.items() if name.endswith(" column") and value.isdigit()}
+    skipped = {
+        int(value) - 1 for name, value in directives.items() if name.endswith(" column") and value.isdigit()
+    }
     columns, rows = _text_columns(rows, languages, skipped)
     pairs = []
     for number, cells in rows:
@@ -49,7 +51,9 @@ def read_pairs(path: Path, languages: Sequence[str] = ("en", "zh"), encoding: st
         if directives.get("html") == "true":
             texts = [html.unescape(regex.sub(r"<[^>]*>|\[sound:[^]]*]", " ", text)).strip() for text in texts]
         if len(texts) < 2 or not all(regex.search(r"[^\s\p{C}\p{M}]", text) for text in texts):
-            raise InputError(f"{path}, line {number}: expected a sentence and its translation, in two columns.")
+            raise InputError(
+                f"{path}, line {number}: expected a sentence and its translation, in two columns."
+            )
         pairs.append((texts[0], texts[1]))
     if not pairs:
         raise InputError(f"{path} has no sentence pairs.")
@@ -70,13 +74,17 @@ def _rows(path: Path, lines: list[str], separator: str) -> list[Row]:
         # Tatoeba never quotes, so a quotation mark counts as quoting only around a whole cell.
         rows = [(number, list(map(_unquoted, line.split("\t")))) for number, line in enumerate(lines, 1)]
     else:
-        reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=True)
+        reader = csv.reader(
+            (line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=True
+        )
         try:
             for cells in reader:
                 rows.append((reader.line_num, cells))
         except csv.Error as error:
             line = rows[-1][0] + 1 if rows else 1
-            raise InputError(f"{path}, line {line}: the quotation marks are not valid CSV ({error}).") from error
+            raise InputError(
+                f"{path}, line {line}: the quotation marks are not valid CSV ({error})."
+            ) from error
     rows = [(number, [cell.strip() for cell in cells]) for number, cells in rows if "".join(cells).strip()]
     for number, cells in rows if separator != "\t" else ():
         if len(cells) != len(rows[0][1]):
@@ -91,13 +99,19 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if regex.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
 
 
-def _text_columns(rows: list[Row], languages: Sequence[str], skipped: set[int]) -> tuple[list[int], list[Row]]:
+def _text_columns(
+    rows: list[Row], languages: Sequence[str], skipped: set[int]
+) -> tuple[list[int], list[Row]]:
     """The two columns to read, and the rows below any header."""
     if not rows:
         return [], []
     first = [cell.casefold() for cell in rows[0][1]]
     named = [
-        [column for column, cell in enumerate(first) if cell in f"{code} {LANGUAGE_NAMES.get(code, '')}".split()]
+        [
+            column
+            for column, cell in enumerate(first)
+            if cell in f"{code} {LANGUAGE_NAMES.get(code, '')}".split()
+        ]
         for code in languages
     ]
     if all(named):

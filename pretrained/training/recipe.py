@@ -33,7 +33,8 @@ WRITTEN_TIMES = 7
 DICTIONARY_ROWS = 45_000
 KINDS = {"n": "noun", "vn": "noun", "a": "adjective", "v": "verb"}  # by jieba's part of speech
 QUESTION = regex.compile(
-    r"(?:wh(?:at|en|ere|o|y|ich)|how|is|are|am|do|does|did|can|could|will|would|should|was|were|has)\b(?! not)",
+    r"(?:wh(?:at|en|ere|o|y|ich)|how|is|are|am|do|does|did|can|could|will|would|should|was|were|has)"
+    r"\b(?! not|'t)",
     regex.I,
 )
 
@@ -45,7 +46,11 @@ def cleaned(pairs: Iterable[Pair]) -> list[Pair]:
 def as_sentence(pair: Pair) -> Pair:
     """A capital and a stop on both sides, so that the model writes tidily whatever it reads."""
     english, chinese = pair
-    asks = english[-1] == "?" or chinese[-1] in "？吗呢" or (english[-1] not in STOPS and QUESTION.match(english))
+    asks = (
+        english[-1] == "?"
+        or chinese[-1] in "？吗呢"
+        or (english[-1] not in STOPS and QUESTION.match(english))
+    )
     if english[-1].isalnum():
         english += "?" if asks else "."
     if chinese[-1].isalnum():

@@ -14,7 +14,9 @@ import rjieba
 from .pairs import Pair
 
 COUNTABLE = {"animal", "building", "furniture", "instrument", "noun", "object", "person", "vehicle"}
-BEFORE_VERB = regex.compile(r"\b(?:to|can|can't|will|won't|must|should|not|don't|didn't|please|let's) $", regex.I)
+BEFORE_VERB = regex.compile(
+    r"\b(?:to|can|can't|will|won't|must|should|not|don't|didn't|please|let's) $", regex.I
+)
 # Such a word belongs to one noun (三本书), and would be wrong before most others.
 MEASURE_WORD = regex.compile(r"[一二两三四五几这那每\d][^个些是的里儿]的?$")
 NUMBER = regex.compile(r"\d+")
@@ -111,7 +113,9 @@ def swapped_numbers(pairs: Sequence[Pair], count: int, dice: random.Random) -> I
 
     # "1 day" and "2nd" would not stay grammatical.
     awkward = regex.compile(r"\b1\b|\d[a-z]")
-    usable = [p for p in pairs if numbers(p[0]) and numbers(p[0]) == numbers(p[1]) and not awkward.search(p[0])]
+    usable = [
+        p for p in pairs if numbers(p[0]) and numbers(p[0]) == numbers(p[1]) and not awkward.search(p[0])
+    ]
     for english, chinese in dice.choices(usable, k=count):
         for old in dict.fromkeys(numbers(english)):
             digits = len(old) + (dice.randint(1, 4) if dice.random() < 0.3 else 0)

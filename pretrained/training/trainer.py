@@ -2,6 +2,7 @@
 
 import ctypes
 import hashlib
+import heapq
 import json
 import math
 import platform
@@ -11,14 +12,17 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
+import regex
 import torch
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from glassformer.core import Shape, original_transformer
 from glassformer.errors import InputError
+from glassformer.settings import Settings
 
 from .. import folder
 from ..folder import Trained
@@ -28,16 +32,18 @@ from .batches import Batches
 from .checkpoint import restore_checkpoint, save_checkpoint
 from .loop import Learner
 from .pairs import Pair
-from .settings import Settings
 from .vocabulary import learn_tokenizer
 
+BATCHES_A_STEP = 3
 CHECKPOINT_SECONDS = 30
+LARGEST = {"vocabulary": 128_000, "width": 1024, "hidden_width": 8192}
 
 
 def train(
     pairs: Sequence[Pair], languages: Sequence[str], out: Path, start: Shape | Trained, settings: Settings
 ) -> None:
     """Train a new model of a shape, or go on from a trained one. `out` appears only when complete."""
+    _check(languages, start if isinstance(start, Shape) else start.shape)
     if out.exists():
         raise InputError(f"{out} already exists, and a model is never overwritten. Choose another --out.")
     work = out.with_name(out.name + ".partial")
@@ -51,8 +57,23 @@ def train(
             folder.save(model, work / "finished")
             (work / "finished").rename(out)
     except Timeout as error:
-        raise InputError(f"Another run is training {out} now. Wait for it, or choose another --out.") from error
+        raise InputError(
+            f"Another run is training {out} now. Wait for it, or choose another --out."
+        ) from error
     shutil.rmtree(work)
+
+
+def _check(languages: Sequence[str], shape: Shape) -> None:
+    if len(set(languages)) != 2 or not all(regex.fullmatch(r"[a-z]{2,3}(-\w+)?", code) for code in languages):
+        raise InputError("--languages needs two different language codes, such as: en fr")
+    if reserved := {"pad", "unk"} & set(languages):
+        raise InputError(f"{min(reserved)!r} is the name of a special token. Use another language code.")
+    for name, size in asdict(shape).items():
+        most = LARGEST.get(name, 48)
+        if not 1 <= size <= most:
+            raise InputError(f"--{name.replace('_', '-')} must be from 1 to {most}.")
+    if shape.width % 2 or shape.width % shape.heads:
+        raise InputError("--width must be even, and a multiple of --heads.")
 
 
 def _prepare(
@@ -77,7 +98,7 @@ def _prepare(
             found = align(distinct)
             # The last layer knows best which word comes next.
             start = replace(start, alignment_head=(shape.decoder_layers - 1, 0))
-        folder.save(start, work / "start")
+        folder.save(replace(start, examples=_examples(distinct, languages)), work / "start")
         draft = ready.with_suffix(".draft")
         draft.write_text(json.dumps({"plan": fingerprint, "links": [[a.hex(), b.hex()] for a, b in found]}))
         draft.replace(ready)
@@ -91,8 +112,16 @@ def _prepare(
     return folder.load(work / "start"), dict(zip(distinct, links, strict=False))
 
 
+def _examples(pairs: Sequence[Pair], languages: Sequence[str]) -> dict[str, list[str]]:
+    """Pairs of a length that draws well."""
+    chosen = heapq.nsmallest(4, pairs, key=lambda pair: abs(len("".join(pair).encode()) - 70))
+    return {language: [pair[side] for pair in chosen] for side, language in enumerate(languages)}
+
+
 def _short_enough(pairs: Sequence[Pair], model: Trained) -> list[Pair]:
-    fits = cache(lambda text: len(text.encode()) < MAX_TOKENS / 2 or len(model.tokenizer.encode(text)) < MAX_TOKENS)
+    fits = cache(
+        lambda text: len(text.encode()) < MAX_TOKENS / 2 or len(model.tokenizer.encode(text)) < MAX_TOKENS
+    )
     kept = [pair for pair in pairs if all(map(fits, pair))]
     if not kept:
         raise InputError(f"Every pair is longer than the limit of {MAX_TOKENS} tokens a side.")
@@ -112,11 +141,11 @@ def _learn(
         _say(f"Resuming after step {learner.steps_done}")
     seed = settings.seed + learner.steps_done
     torch.manual_seed(seed)
-    batches = Batches(pairs, links, model.tokenizer, seed).stream(settings.batch_tokens)
+    batches = Batches(pairs, links, model.tokenizer, seed).stream(settings.batch_tokens // BATCHES_A_STEP)
     saved_at = time.monotonic()
     with tqdm(desc="Training", total=settings.steps, initial=learner.steps_done, smoothing=0.02) as bar:
         while learner.steps_done < settings.steps:
-            step = learner.step(next(batches))
+            step = learner.step(list(islice(batches, BATCHES_A_STEP)))
             if not math.isfinite(step.gradient_norm):
                 raise InputError("Training diverged. Lower --learning-rate, and choose another --out.")
             bar.set_postfix_str(f"loss {step.loss:.2f}", refresh=False)

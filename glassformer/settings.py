@@ -1,9 +1,9 @@
-"""What a training run can be told. The command line makes an option of each field."""
+"""What a training run can be told. The command line makes an option of each field, without torch."""
 
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from glassformer.errors import InputError
+from .errors import InputError
 
 
 def _option(default: float, help: str, least: float, most: float) -> Any:

@@ -1,0 +1,1 @@
+"""Timings, side by side with what they are measured against. docs/performance.md has the figures."""

@@ -1,0 +1,64 @@
+"""Start a dashboard and a browser. The benchmarks and the browser tests share this."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.sync_api import Browser, sync_playwright
+
+ROOT = Path(__file__).parent.parent
+GLASSFORMER = ["-m", "glassformer", "--no-browser", "--port"]
+
+
+def streamlit_run(script: Path, *flags: str) -> list[str]:
+    return ["-m", "streamlit", "run", str(script), *flags, "--server.headless=true", "--server.port"]
+
+
+class Server(NamedTuple):
+    url: str
+    port: int
+    pid: int
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+@contextmanager
+def serve(
+    command: Sequence[str], port: int = 0, environment: Mapping[str, str] | None = None
+) -> Iterator[Server]:
+    """`command` is Python's arguments, up to the port."""
+    port = port or free_port()
+    arguments = [sys.executable, *command, str(port)]
+    with subprocess.Popen(
+        arguments, stdout=subprocess.DEVNULL, env={**os.environ, **(environment or {})}
+    ) as process:
+        try:
+            while not _answers(port):
+                if process.poll() is not None:
+                    raise RuntimeError(f"The server did not start: {arguments}")
+                time.sleep(0.02)
+            yield Server(f"http://127.0.0.1:{port}", port, process.pid)
+        finally:
+            process.kill()
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The one on the PATH, or else Playwright's own."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])

@@ -1,0 +1,6 @@
+"""The Streamlit app."""
+
+from .launcher import launch
+from .origin import SameOriginSockets
+
+__all__ = ["SameOriginSockets", "launch"]

@@ -1,0 +1,69 @@
+// Every head's attention, small, on one canvas: a row for each layer, and a last column for its mean.
+
+function headGrid(parent, { maps, mask, scale, layers, badges, say, height, choose, tip }) {
+  const slots = maps.length / layers;
+  const { rows, columns } = mask;
+  const [margin, heading, footing, gap] = [22, 20, 20, 8];
+  const width = parent.clientWidth;
+  const pitchX = (width - margin) / slots;
+  const cell = Math.min((pitchX - gap) / columns, Math.max(44, (height - heading) / layers - footing - gap / 2) / rows);
+  const pitchY = Math.max(rows * cell, 44) + footing + gap / 2;
+  const canvas = el("canvas");
+  const place = (x, y, w, h) => `left:${x}px; top:${y}px; width:${w}px; height:${h}px`;
+  const pen = penFor(canvas, width, heading + layers * pitchY);
+
+  const buttons = maps.map((map, index) => {
+    const [layer, head] = [Math.floor(index / slots), index % slots];
+    const [x, y] = [margin + head * pitchX, heading + layer * pitchY];
+    paintCells(pen, { x: x + (pitchX - columns * cell) / 2, y: y + 4, cell }, map, scale, mask);
+    const name = fill(head === slots - 1 ? say.mean_name : say.head_name, { layer, head });
+    const roles = badges[layer][head] ?? [];
+    return el(
+      "button.head",
+      {
+        style: place(x, y, pitchX, pitchY),
+        "aria-label": name,
+        "data-layer": layer,
+        "data-head": head === slots - 1 ? "mean" : head,
+        onclick: () => choose(index),
+        onpointermove: (event) => event.pointerType === "touch" || tip.show(event, el("b", {}, name), roles.map((role) => role.detail)),
+        onpointerleave: tip.hide,
+      },
+      el("em"),
+      roles.length > 0 && el("span.badge", {}, roles[0].name, roles.length > 1 && ` +${roles.length - 1}`),
+    );
+  });
+  const titles = [
+    range(slots).map((head) =>
+      el("span.title", { style: place(margin + head * pitchX, 0, pitchX, heading) }, head === slots - 1 ? say.mean : fill(say.head, { head })),
+    ),
+    range(layers).map((layer) => el("span.title.side", { style: place(0, heading + layer * pitchY, margin, pitchY - footing + 6) }, fill(say.layer, { layer }))),
+  ];
+
+  function onkeydown(event) {
+    const move = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -slots, ArrowDown: slots }[event.key];
+    const next = buttons[buttons.indexOf(event.target) + move];
+    if (!next) return;
+    event.preventDefault();
+    next.click();
+    next.focus();
+  }
+  const root = parent.appendChild(el(".grid", { "data-testid": "head-grid", role: "group", onkeydown }, canvas, titles.flat(), buttons));
+
+  return {
+    root,
+    select(chosen) {
+      buttons.forEach((button, index) => {
+        button.setAttribute("aria-pressed", index === chosen);
+        button.tabIndex = index === chosen ? 0 : -1;
+      });
+    },
+    // What each head gives to one cell, with the strongest head marked.
+    compare({ row, column }, strongest) {
+      buttons.forEach((button, index) => {
+        button.firstChild.textContent = strongest == null ? "" : brief(maps[index].at(row, column));
+        button.classList.toggle("strongest", index === strongest);
+      });
+    },
+  };
+}

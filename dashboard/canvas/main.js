@@ -1,0 +1,62 @@
+// Streamlit calls this with each scene. Nothing is redrawn unless the scene, the theme or the size changed.
+
+const SCENES = { attention: attentionScene, masks: masksScene, decoding: decodingScene };
+const mounted = new WeakMap();
+
+function mount(parent) {
+  const root = parent.appendChild(el(".gf"));
+  const state = { root };
+
+  state.redraw = () => {
+    const { scene, selection } = state;
+    const look = [scene.identity, root.clientWidth, getComputedStyle(root).getPropertyValue("--st-text-color")].join();
+    if (look === state.look || !root.clientWidth) return;
+    state.look = look;
+    state.life?.abort();
+    state.life = new AbortController();
+    root.style.minHeight = `${root.offsetHeight}px`; // or the page would jump while it is empty
+    root.replaceChildren();
+    const scrolled = root.closest("[data-testid=stMain]")?.scrollTop ?? 0;
+    SCENES[scene.type](root, scene, {
+      selection,
+      // The picture changes at once; the server is told afterwards, only to keep the URL right.
+      select(changes, delay = 0) {
+        Object.assign(selection, changes);
+        clearTimeout(state.timer);
+        state.timer = setTimeout(() => state.send(selection), delay);
+      },
+      send(changes) {
+        clearTimeout(state.timer);
+        state.send(changes);
+      },
+      tip: tooltip(root),
+      colours: scales(root),
+      room: Math.max(480, innerHeight - root.getBoundingClientRect().top - scrolled - 44),
+      signal: state.life.signal,
+    });
+    root.style.minHeight = "";
+  };
+
+  const observer = new ResizeObserver(() => requestAnimationFrame(state.redraw));
+  observer.observe(root);
+  state.unmount = () => {
+    observer.disconnect();
+    state.life?.abort();
+    clearTimeout(state.timer);
+    mounted.delete(parent);
+    root.remove();
+  };
+  mounted.set(parent, state);
+  return state;
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const state = mounted.get(parentElement) ?? mount(parentElement);
+  if (data.identity !== state.scene?.identity) {
+    clearTimeout(state.timer);
+    Object.assign(state, { scene: data, selection: { ...data.selection } });
+  }
+  state.send = (changes) => setTriggerValue("changes", { ...changes });
+  state.redraw();
+  return state.unmount;
+}

@@ -1,0 +1,109 @@
+// The Decoding page: a player that steps through the writing of the output.
+
+const STEP_MILLISECONDS = 900;
+
+function decodingScene(root, scene, { selection, select, send, tip, colours, room, signal }) {
+  const { say, steps } = scene;
+  const [[looks], [mask]] = [matrices(scene.looks), matrices(scene.mask)];
+  const last = steps.length - 1;
+  let step = Math.min(selection.step, last);
+  let timer = null;
+
+  const control = (name, onclick) => el(`button.control.${name}`, { "aria-label": say[name], title: say[name], onclick });
+  const stepBy = (move) => goTo(step + move);
+  const play = control("play", () => (timer ? pause() : start()));
+  const slider = el("input", { type: "range", min: 0, max: last, "aria-label": say.step, oninput: () => goTo(Number(slider.value)) });
+  const counter = el("b", { "data-testid": "step" });
+  const undo = scene.forced > 0 && !scene.typed && el("button.link", { onclick: () => send({ force: "", step }) }, say.unforce);
+  const player = el(".player", { tabindex: -1 }, control("back", () => stepBy(-1)), play, control("forward", () => stepBy(1)), counter, slider, undo);
+  const [linesBox, maskBox, treeBox] = [el("div"), el(".centred"), el("div")];
+  const [read, candidates] = [el(".read", { "data-testid": "read" }), el(".candidates", { "data-testid": "candidates" })];
+  root.append(
+    player,
+    el(
+      ".decoding",
+      {},
+      scene.tree && panel("of-tree", [el("b", {}, say.tree), el("span.hint", {}, say.tree_hint)], treeBox),
+      panel("of-looks", [el("b", {}, say.looks), el("span.hint", {}, scene.head_name)], linesBox),
+      panel("of-candidates", [el("b", {}, say.candidates), el("span.hint", {}, scene.typed ? say.typed_hint : say.click_candidate)], read, candidates),
+      panel("of-mask", [el("b", {}, say.growing_mask), el("span.legend", {}, el("i.open"), say.open, hatchLegend(say.masked))], maskBox),
+    ),
+  );
+
+  function candidateRow(candidate) {
+    const force = () => send({ force: [...scene.pieces.slice(0, step), candidate.piece].join(" "), step });
+    const classes = (candidate.chosen ? ".chosen" : "") + (candidate.chance === 0 ? ".cut" : "");
+    const chance = candidate.chance != null && el("small", {}, fill(say.chance, { chance: percent(candidate.chance) }));
+    return el(
+      `button.candidate${classes}`,
+      { onclick: candidate.chosen ? null : force, disabled: scene.typed ? "" : null, "aria-pressed": candidate.chosen },
+      el("span.label", {}, candidate.label),
+      el("span.share", {}, percent(candidate.probability)),
+      el("span.bar", {}, el("i", { style: `width:${100 * candidate.probability}%` })),
+      chance,
+    );
+  }
+
+  function draw() {
+    counter.textContent = fill(say.step_of, { step: step + 1, steps: steps.length });
+    slider.value = step;
+    read.replaceChildren(
+      el("span.hint", {}, say.has_read),
+      ...scene.self.queries.slice(0, step + 1).map((token) => el("span.chip", {}, token)),
+      el("span.chip.lit", {}, "?"),
+    );
+    candidates.replaceChildren(...steps[step].candidates.map(candidateRow), el(".hint", {}, fill(say.rest, { rest: percent(steps[step].rest) })));
+    map.draw(mask, colours.open, mask, { write: null, rowsShown: step + 1 });
+    point(null, {});
+    strip.reveal(step);
+    tree?.show(step);
+  }
+
+  function point(event, place) {
+    const row = place.row <= step ? place.row : step;
+    strip.draw(looks, { row }, step + 1);
+    map.light({ row });
+  }
+
+  function moveTo(next) {
+    step = clamp(next, 0, last);
+    select({ step }, 400);
+    draw();
+  }
+
+  function goTo(next) {
+    pause();
+    moveTo(next);
+  }
+
+  function start() {
+    moveTo(step === last ? 0 : step + 1);
+    timer = setInterval(() => (step < last ? moveTo(step + 1) : pause()), STEP_MILLISECONDS);
+    play.classList.add("playing");
+  }
+
+  function pause() {
+    clearInterval(timer);
+    timer = null;
+    play.classList.remove("playing");
+  }
+
+  function onKey(event) {
+    const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const elsewhere = event.target !== document.body && !root.contains(event.target);
+    if (!move || elsewhere || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    stepBy(move);
+  }
+
+  const tree = scene.tree && beamTree(treeBox, scene.tree, { say, tip, goTo });
+  const strip = lines(linesBox, scene.cross, { point, pick: ({ row }) => row != null && goTo(row), height: clamp(room * 0.12, 56, 150) });
+  strip.queries.forEach((token, row) => token.classList.toggle("forced", row < scene.forced));
+  const maskHeight = Math.max(270, room - linesBox.parentElement.offsetHeight - 104);
+  const map = heatmap(maskBox, scene.self, { name: "growing-mask", height: maskHeight, point });
+  document.addEventListener("keydown", onKey, { signal });
+  signal.addEventListener("abort", pause);
+  // Take the arrow keys from the tab that was just clicked, but not from a field or a slider in use.
+  if (!document.activeElement.matches("input, [role=slider]")) player.focus({ preventScroll: true });
+  draw();
+}

@@ -1,0 +1,121 @@
+"""The Plotly charts of the Positions page. Each is a pure function of a table or a run."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+from torch import Tensor
+
+from glassformer import Run
+from glassformer.core import similarity
+
+from .wording import Wording
+
+# Clear at zero, so that one scale suits the light page and the dark.
+SIGNED = [
+    [0, "rgba(132,85,214,1)"],
+    [0.5, "rgba(132,85,214,0)"],
+    [0.5, "rgba(232,113,10,0)"],
+    [1, "rgba(232,113,10,1)"],
+]
+# From Okabe and Ito's palette for colour-blind readers.
+LINES = ["#CC79A7", "#56B4E9", "#D55E00", "#999999", "#009E73", "#E69F00", "#0072B2", "#B8AC00"]
+HEIGHT = 500
+
+
+def _finished(figure: go.Figure, **layout: Any) -> go.Figure:
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0}
+    margin = {"l": 0, "r": 0, "t": 30, "b": 0}
+    return figure.update_layout(
+        {"height": HEIGHT, "margin": margin, "legend": legend, "dragmode": False} | layout
+    )
+
+
+def _heatmap(values: Tensor, limit: float, hover: str, legend: str, **more: Any) -> go.Heatmap:
+    return go.Heatmap(
+        z=values.numpy(),
+        zmin=-limit,
+        zmax=limit,
+        colorscale=SIGNED,
+        colorbar={"title": {"text": legend, "side": "right"}, "thickness": 10, "outlinewidth": 0},
+        hovertemplate=f"{hover}<br><b>%{{z:.3f}}</b><extra></extra>",
+        **more,
+    )
+
+
+def waves(table: Tensor, dimensions: Sequence[int], say: Wording) -> go.Figure:
+    """One lane for each frequency, in which its sine is solid and its cosine dashed."""
+    lanes = sorted({dimension // 2 for dimension in dimensions})
+    figure = make_subplots(max(1, len(lanes)), 1, shared_xaxes=True, vertical_spacing=0.06)
+    for dimension in sorted(dimensions):
+        lane = lanes.index(dimension // 2)
+        figure.add_scatter(
+            y=table[:, dimension].numpy(),
+            name=say("chart.cosine" if dimension % 2 else "chart.sine", dimension=dimension),
+            mode="lines+markers" if len(table) <= 128 else "lines",
+            line={"color": LINES[lane], "dash": "dot" if dimension % 2 else "solid", "shape": "spline"},
+            marker={"size": 5, "symbol": "circle-open" if dimension % 2 else "circle"},
+            hovertemplate="%{y:.3f}",
+            row=lane + 1,
+            col=1,
+        )
+    figure.update_yaxes(range=[-1.15, 1.15], tickvals=[-1, 0, 1])
+    figure.update_xaxes(range=[-0.5, len(table) - 0.5])
+    figure.update_xaxes(title=say("chart.position"), row=max(1, len(lanes)))
+    return _finished(figure, hovermode="x unified", showlegend=True)
+
+
+def whole_table(table: Tensor, say: Wording) -> go.Figure:
+    position, dimension = say("chart.position"), say("chart.dimension")
+    figure = go.Figure(_heatmap(table, 1, f"{position} %{{y}}, {dimension} %{{x}}", say("chart.value")))
+    return _finished(
+        figure, xaxis_title=dimension, yaxis={"title": position, "autorange": "reversed", "showgrid": False}
+    )
+
+
+def similarity_map(table: Tensor, say: Wording) -> go.Figure:
+    position = say("chart.position")
+    figure = go.Figure(_heatmap(similarity(table), 1, f"{position} %{{y}}, %{{x}}", say("chart.similarity")))
+    rows = {
+        "title": position,
+        "autorange": "reversed",
+        "scaleanchor": "x",
+        "constrain": "domain",
+        "showgrid": False,
+    }
+    return _finished(figure, xaxis={"title": position, "constrain": "domain"}, yaxis=rows)
+
+
+def similarity_rows(table: Tensor, say: Wording) -> go.Figure:
+    """Three rows of the map. They are one curve, moved along."""
+    rows = similarity(table)
+    figure = go.Figure()
+    for position, colour in zip(
+        sorted({len(table) * quarter // 4 for quarter in (1, 2, 3)}), LINES, strict=False
+    ):
+        name = say("chart.compared", position=position)
+        figure.add_scatter(y=rows[position].numpy(), name=name, line_color=colour, hovertemplate="%{y:.3f}")
+    return _finished(
+        figure, xaxis_title=say("chart.position"), yaxis_title=say("chart.similarity"), hovermode="x unified"
+    )
+
+
+def embedding_sum(run: Run, say: Wording) -> go.Figure:
+    parts = {name: run[f"encoder.embedding.{name}"] for name in ("tokens", "positions", "output")}
+    limit = float(parts["output"].abs().quantile(0.99))
+    titles = [say(f"chart.{name}") for name in parts]
+    figure = make_subplots(1, 3, shared_yaxes=True, horizontal_spacing=0.025, subplot_titles=titles)
+    for column, values in enumerate(parts.values(), start=1):
+        hover = f"%{{y}}, {say('chart.dimension')} %{{x}}"
+        figure.add_trace(_heatmap(values, limit, hover, say("chart.value"), showscale=column == 3), 1, column)
+    # Rows go by number, since Plotly would merge two tokens that have one label.
+    labels = [
+        f"{escape(token, quote=False)} · {position}" for position, token in enumerate(run.source_tokens)
+    ]
+    figure.update_yaxes(
+        tickvals=list(range(len(labels))), ticktext=labels, autorange="reversed", showgrid=False
+    )
+    figure.update_xaxes(title=say("chart.dimension"))
+    return _finished(figure, height=max(HEIGHT, 14 * len(labels)))

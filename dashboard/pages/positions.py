@@ -1,0 +1,58 @@
+"""How a model that reads all tokens at once is told their order."""
+
+import streamlit as st
+import torch
+
+from glassformer import Run
+from glassformer.core import sinusoids
+
+from .. import figures
+from ..session import Session, change
+from ..view import View
+
+FORMULA = (
+    r"$PE_{pos,\,2i} = \sin(pos / base^{2i/width}) \qquad PE_{pos,\,2i+1} = \cos(pos / base^{2i/width})$"
+)
+
+
+def draw(session: Session, run: Run) -> None:
+    view, say = session.view, session.say
+    with st.container(horizontal=True, vertical_alignment="center"):
+        session.choose("picture")
+        st.markdown(say(f"notice.{view.picture}"), width="stretch")
+        if view.picture != "sum":
+            _explore(session)
+    table = sinusoids(torch.arange(view.length), view.width, view.base)
+    match view.picture:
+        case "waves":
+            charts = [figures.waves(table, view.dimensions, say)]
+        case "table":
+            charts = [figures.whole_table(table, say)]
+        case "similarity":
+            charts = [figures.similarity_map(table, say), figures.similarity_rows(table, say)]
+        case _:
+            charts = [figures.embedding_sum(run, say)]
+    for column, chart in zip(st.columns(len(charts)), charts, strict=True):
+        column.plotly_chart(chart, config={"displayModeBar": False})
+    if view.picture != "sum":
+        own = {"width": session.model.shape.width, "base": View.base}
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            st.markdown(FORMULA, width="content")
+            is_own = own == {"width": view.width, "base": view.base}
+            st.caption(
+                say("explore.own" if is_own else "explore.other", width=view.width, base=view.base),
+                width="content",
+            )
+            if not is_own:
+                st.button(say("explore.reset"), type="tertiary", on_click=change, kwargs=own)
+
+
+def _explore(session: Session) -> None:
+    view, say = session.view, session.say
+    with st.popover(say("explore.label")):
+        if view.picture == "waves":
+            chosen = session.bound("dims", lambda _: view.dimensions)
+            st.multiselect(say("dims.label"), range(view.width), max_selections=8, placeholder="", **chosen)
+        session.number("width", step=2)
+        session.number("length")
+        session.number("base", st.number_input, step=1000)

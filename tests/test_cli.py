@@ -1,0 +1,71 @@
+import os
+import socket
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def python(*arguments, **options):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, check=True, **options)
+
+
+def test_help_loads_nothing_heavy():
+    result = python("-X", "importtime", "-m", "glassformer", "--help", text=True)
+    assert "translate" in result.stdout
+    assert not {"torch", "streamlit", "numpy"} & set(result.stderr.split())
+
+
+def test_one_line_out_for_each_line_in(cli, tmp_path):
+    path = tmp_path / "lines.txt"
+    path.write_bytes("\ufeffI love you.\r\n\r\n我爱你。\r\n".encode())
+    assert cli("translate", "--file", path) == "我爱你。\n\nI love you.\n"
+    assert cli("translate", "I love you.", "--to", "zh", "--beam", 4) == "我爱你。\n"
+
+
+def test_pipes_are_utf8_whatever_the_locale():
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    result = python("-m", "glassformer", "translate", input="我爱你。\nI love you.".encode(), env=environment)
+    assert result.stdout.decode() == "I love you.\n我爱你。\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["translate", " "], "empty"),
+        (["translate", "Hi.\n" + "猫" * 5000], "Line 2.*256 tokens"),
+        (["translate", "--file", "absent.txt"], "absent.txt"),
+        (["translate", "Hi.", "--to", "fr"], "en, zh"),
+        (["--model", "absent", "translate", "Hi."], "no model folder"),
+        (["--port", "70000"], "65535"),
+    ],
+)
+def test_bad_input_gets_a_message(cli, arguments, message):
+    with pytest.raises(SystemExit, match=message):
+        cli(*arguments)
+
+
+def test_a_busy_port_is_named(cli):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        with pytest.raises(SystemExit, match=f"Port {port} is not available"):
+            cli("--port", port)
+
+
+def test_the_wheel_runs_outside_the_checkout(tmp_path):
+    python("-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=ROOT)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path)
+        names = wheel.namelist()
+    assert all(name.startswith("glassformer") and not name.endswith(".pyi") for name in names)
+    assert "glassformer/dashboard/.streamlit/config.toml" in names
+    script = (
+        "import glassformer, glassformer.dashboard.frame as frame;"
+        "print(frame.__file__, glassformer.load().run('我爱你。').output)"
+    )
+    printed = python("-c", script, cwd=tmp_path, text=True).stdout
+    assert printed == f"{tmp_path / 'glassformer' / 'dashboard' / 'frame.py'} I love you.\n"
