@@ -10,7 +10,7 @@ run: .venv/installed
 	$(BIN)/glassformer $(ARGS)
 
 test: .venv/installed-dev .venv/browser lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(if $(PUBLISHED),,-m "not published") $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

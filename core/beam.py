@@ -1,5 +1,6 @@
 """Beam search: follow several drafts at once, since the best next token may lead nowhere."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import torch
@@ -26,9 +27,9 @@ class Search:
     best: Hypothesis
 
 
-def beam_search(drafts: Drafts, width: int, end_id: int, limit: int) -> Search:
+def beam_search(drafts: Drafts, width: int, ends: Collection[int], limit: int) -> Search:
     """Search from one draft. A hypothesis that ends keeps its place, so the beam narrows to nothing."""
-    alive = [Hypothesis(tuple(drafts.tokens[0, 1:].tolist()), 0.0)]
+    alive = [Hypothesis(tuple(drafts.written[0]), 0.0)]
     ended: list[Hypothesis] = []
     steps = []
     while alive and drafts.step < limit:
@@ -43,8 +44,9 @@ def beam_search(drafts: Drafts, width: int, end_id: int, limit: int) -> Search:
             )
         ]
         steps.append(kept)
-        ended += [hypothesis for hypothesis in kept if hypothesis.tokens[-1] == end_id]
-        alive = [hypothesis for hypothesis in kept if hypothesis.tokens[-1] != end_id]
-        drafts.keep(parents[tokens != end_id])
-        drafts.append(tokens[tokens != end_id])
-    return Search(steps, max(ended or alive, key=lambda hypothesis: hypothesis.score))
+        ended += [hypothesis for hypothesis in kept if hypothesis.tokens[-1] in ends]
+        going_on = [rank for rank, hypothesis in enumerate(kept) if hypothesis.tokens[-1] not in ends]
+        alive = [kept[rank] for rank in going_on]
+        drafts.keep(parents[going_on])
+        drafts.append(tokens[going_on])
+    return Search(steps, max(ended + alive, key=lambda hypothesis: hypothesis.score))

@@ -1,6 +1,6 @@
 """Writing a sentence, one token at a time: the model scores, and a rule chooses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -9,7 +9,7 @@ from torch import Tensor
 from .attention import Cache
 from .layers import Memory
 from .probe import NO_PROBE, Probe
-from .transformer import EncoderDecoder
+from .transformer import Transformer
 
 # From logits [batch, vocabulary] and the step's number, to one token for each row.
 Choose = Callable[[Tensor, int], Tensor]
@@ -18,18 +18,31 @@ Choose = Callable[[Tensor, int], Tensor]
 class Drafts:
     """A batch of unfinished sentences, and what the model has already computed for them."""
 
-    def __init__(self, model: EncoderDecoder, source: Tensor, start: Tensor, probe: Probe = NO_PROBE) -> None:
+    def __init__(
+        self,
+        model: Transformer,
+        source: Tensor,
+        start: Tensor,
+        probe: Probe = NO_PROBE,
+        banned: Sequence[int] = (),
+    ) -> None:
+        """`start` [batch, length] is a start token, or a prompt."""
         self.model = model
         self.probe = probe
+        self.banned = list(banned)
         self.memory = model.encode(source, probe)
-        self.tokens = start  # [batch, length]
+        self.tokens = start
+        self.start_length = start.size(1)
         self.cache: Cache = {}
         self.cached = 0
 
     @property
     def step(self) -> int:
-        """How many tokens follow the start token."""
-        return self.tokens.size(1) - 1
+        return self.tokens.size(1) - self.start_length
+
+    @property
+    def written(self) -> list[list[int]]:
+        return self.tokens[:, self.start_length :].tolist()
 
     def next_logits(self) -> Tensor:
         """-> [batch, vocabulary]"""
@@ -37,15 +50,16 @@ class Drafts:
             self.cache, self.cached = {}, 0
         states = self.model.decode(self.tokens, self.memory, self.cache, self.probe, self.cached)
         self.cached = self.tokens.size(1)
-        return self.model.predict(states if self.probe.edits else states[:, -1:], self.probe)[:, -1]
+        logits = self.model.predict(states if self.probe.edits else states[:, -1:], self.probe)[:, -1]
+        return logits.index_fill(1, torch.tensor(self.banned), -torch.inf) if self.banned else logits
 
     def append(self, tokens: Tensor) -> None:
         self.tokens = torch.cat([self.tokens, tokens[:, None]], dim=1)
 
-    def keep(self, rows: Tensor) -> None:
+    def keep(self, rows: Tensor | list[int]) -> None:
         """Go on with these rows only. A row named twice is copied."""
         self.tokens = self.tokens[rows]
-        self.memory = Memory(self.memory.states[rows], self.memory.mask[rows])
+        self.memory = self.memory and Memory(self.memory.states[rows], self.memory.mask[rows])
         self.cache = {block: (keys[rows], values[rows]) for block, (keys, values) in self.cache.items()}
 
 
@@ -79,17 +93,17 @@ class Sampling:
         return self.probabilities(logits).multinomial(1, generator=dice)[:, 0]
 
 
-def generate(drafts: Drafts, choose: Choose, end_id: int, limit: int) -> list[list[int]]:
+def generate(drafts: Drafts, choose: Choose, ends: Collection[int], limit: int) -> list[list[int]]:
     """Extend each draft until it ends or has `limit` tokens. -> each one's tokens after the start"""
-    outputs = drafts.tokens[:, 1:].tolist()
-    unfinished = torch.arange(len(outputs), device=drafts.tokens.device)
-    while len(unfinished) and drafts.step < limit:
+    outputs = drafts.written
+    unfinished = outputs
+    while unfinished and drafts.step < limit:
         tokens = choose(drafts.next_logits(), drafts.step)
         drafts.append(tokens)
-        for row, token in zip(unfinished.tolist(), tokens.tolist(), strict=True):
-            outputs[row].append(token)
-        going_on = tokens != end_id
-        if not going_on.all():
-            unfinished = unfinished[going_on]
+        for output, token in zip(unfinished, tokens.tolist(), strict=True):
+            output.append(token)
+        going_on = [row for row, output in enumerate(unfinished) if output[-1] not in ends]
+        if len(going_on) < len(unfinished):
+            unfinished = [unfinished[row] for row in going_on]
             drafts.keep(going_on)
     return outputs

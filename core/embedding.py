@@ -1,37 +1,58 @@
-"""From token ids to vectors that know their place in the sentence."""
+"""From token ids to vectors, and from vectors back to a score for each token."""
 
-import math
-
-import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
+from .positions import Positions
 from .probe import Probe
 
 
-def sinusoids(positions: Tensor, width: int, base: float = 10_000.0) -> Tensor:
-    """One vector for each position. [length] -> [length, width]
+class Embedding(nn.Module):
+    """table[token] * scale, and its position if the scheme enters here."""
 
-    PE(pos, 2i)     = sin(pos / base^(2i / width))
-    PE(pos, 2i + 1) = cos(pos / base^(2i / width))
-    """
-    frequencies = base ** -(torch.arange(0, width, 2, device=positions.device) / width)
-    angles = positions[:, None] * frequencies
-    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
-
-
-class SinusoidalEmbedding(nn.Module):
-    """embedding(token) * sqrt(width) + PE(position)
-
-    Attention treats its input as a set. Without the second term, word order would be lost.
-    """
-
-    def __init__(self, table: nn.Embedding) -> None:
+    def __init__(self, table: nn.Embedding, positions: Positions, scale: float = 1.0) -> None:
         super().__init__()
         self.table = table
+        self.positions = positions
+        self.scale = scale
 
-    def forward(self, tokens: Tensor, positions: Tensor, probe: Probe) -> Tensor:
-        """tokens [batch, length], positions [length] -> [batch, length, width]"""
-        width = self.table.embedding_dim
-        meaning = probe("tokens", self.table(tokens) * math.sqrt(width))
-        place = probe("positions", sinusoids(positions, width)[None])
-        return probe("output", meaning + place)
+    def placed(self, tokens: Tensor, length: int, probe: Probe) -> Tensor:
+        # A model with no padding token pads with -1. Any vector will do, since the mask hides it.
+        meaning = probe("tokens", self.table(tokens.clamp(min=0)) * self.scale)
+        return self.positions.in_embeddings(meaning, length, probe)
+
+    def forward(self, tokens: Tensor, length: int, probe: Probe) -> Tensor:
+        """tokens [batch, new tokens] -> [batch, new tokens, width]"""
+        return probe("output", self.placed(tokens, length, probe))
+
+
+class PairEmbedding(Embedding):
+    """BERT's: a third vector says whether a token is in the first sentence or the second."""
+
+    def __init__(
+        self, table: nn.Embedding, positions: Positions, segments: int, separator: int, norm: nn.Module
+    ) -> None:
+        super().__init__(table, positions)
+        self.segments = nn.Embedding(segments, table.embedding_dim)
+        self.separator = separator
+        self.norm = norm
+
+    def forward(self, tokens: Tensor, length: int, probe: Probe) -> Tensor:
+        separators = (tokens == self.separator).long()
+        segment = (separators.cumsum(dim=1) - separators).clamp(max=self.segments.num_embeddings - 1)
+        x = self.placed(tokens, length, probe) + probe("segments", self.segments(segment))
+        return probe("output", self.norm(x))
+
+
+class Output(nn.Module):
+    """Score each token by how well its vector matches the state. Softmax makes these probabilities."""
+
+    def __init__(self, table: nn.Embedding, before: nn.Module | None = None) -> None:
+        super().__init__()
+        self.before = before or nn.Identity()
+        self.table = table
+        self.bias: nn.Parameter | None = None
+
+    def forward(self, states: Tensor, probe: Probe) -> Tensor:
+        """[batch, length, width] -> [batch, length, vocabulary]"""
+        return probe("logits", F.linear(self.before(states), self.table.weight, self.bias))

@@ -1,9 +1,7 @@
-"""A layer is attention, then a feed-forward network, each inside a residual. A stack repeats it."""
+"""A layer is attention, then a feed-forward network, each inside a residual."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-import torch
 from torch import Tensor, nn
 
 from .attention import Cache
@@ -11,30 +9,55 @@ from .probe import Probe
 
 
 class FeedForward(nn.Module):
-    """max(0, x W_1 + b_1) W_2 + b_2, for each token on its own."""
+    """activation(x W_1 + b_1) W_2 + b_2, for each token on its own."""
 
-    def __init__(self, width: int, hidden_width: int) -> None:
+    def __init__(self, width: int, hidden_width: int, activation: nn.Module) -> None:
         super().__init__()
         self.widen = nn.Linear(width, hidden_width)
+        self.activation = activation
         self.narrow = nn.Linear(hidden_width, width)
 
+    def hidden(self, x: Tensor, probe: Probe) -> Tensor:
+        return probe("activated", self.activation(probe("widened", self.widen(x))))
+
     def forward(self, x: Tensor, probe: Probe) -> Tensor:
-        hidden = probe("widened", self.widen(x))
-        hidden = probe("activated", hidden.relu())
-        return probe("output", self.narrow(hidden))
+        return probe("output", self.narrow(self.hidden(x, probe)))
 
 
-class PostNorm(nn.Module):
-    """LayerNorm(x + sublayer(x)): the sublayer only adds to what passes through."""
+class GatedFeedForward(FeedForward):
+    """(activation(x W_1) * x W_3) W_2: the activated units say how much of a second widening passes."""
 
-    def __init__(self, sublayer: nn.Module, width: int) -> None:
+    def __init__(self, width: int, hidden_width: int, activation: nn.Module) -> None:
+        super().__init__(width, hidden_width, activation)
+        self.content = nn.Linear(width, hidden_width)
+
+    def hidden(self, x: Tensor, probe: Probe) -> Tensor:
+        return probe("gated", super().hidden(x, probe) * self.content(x))
+
+
+class Residual(nn.Module):
+    """A sublayer only adds to what passes through. The norm is a LayerNorm or an RMSNorm."""
+
+    def __init__(self, sublayer: nn.Module, norm: nn.Module) -> None:
         super().__init__()
         self.sublayer = sublayer
-        self.norm = nn.LayerNorm(width)
+        self.norm = norm
+
+
+class PostNorm(Residual):
+    """norm(x + sublayer(x)), as in the original and BERT."""
 
     def forward(self, x: Tensor, *context: object, probe: Probe) -> Tensor:
         x = probe("sum", x + self.sublayer(x, *context, probe))
         return probe("normed", self.norm(x))
+
+
+class PreNorm(Residual):
+    """x + sublayer(norm(x)), as in GPT-2, T5 and Llama. Deep stacks train more easily so."""
+
+    def forward(self, x: Tensor, *context: object, probe: Probe) -> Tensor:
+        normed = probe("normed", self.norm(x))
+        return probe("sum", x + self.sublayer(normed, *context, probe))
 
 
 class Memory(NamedTuple):
@@ -45,36 +68,14 @@ class Memory(NamedTuple):
 
 
 class Layer(nn.Module):
-    """With cross-attention it is a decoder's layer; without, an encoder's."""
-
-    def __init__(self, attention: nn.Module, cross: nn.Module | None, feed_forward: nn.Module) -> None:
+    def __init__(self, attention: Residual, cross: Residual | None, feed_forward: Residual) -> None:
         super().__init__()
         self.attention = attention
-        self.cross = cross
+        self.cross = cross  # only in a decoder that has an encoder to read
         self.feed_forward = feed_forward
 
     def forward(self, x: Tensor, mask: Tensor, memory: Memory | None, cache: Cache, probe: Probe) -> Tensor:
         x = self.attention(x, mask, cache, probe=probe.within("self"))
-        if self.cross is not None and memory is not None:
+        if self.cross and memory:
             x = self.cross(x, memory.states, memory.mask, cache, probe=probe.within("cross"))
         return self.feed_forward(x, probe=probe.within("feed_forward"))
-
-
-class Stack(nn.Module):
-    """An encoder or a decoder. Whether it may look ahead is up to the mask."""
-
-    def __init__(self, embedding: nn.Module, layers: Iterable[Layer]) -> None:
-        super().__init__()
-        self.embedding = embedding
-        self.layers = nn.ModuleList(layers)
-
-    def forward(
-        self, tokens: Tensor, mask: Tensor, memory: Memory | None, cache: Cache, probe: Probe
-    ) -> Tensor:
-        """tokens [batch, length] -> [batch, length, width]"""
-        # The mask spans all tokens so far. Those that are not in the cache yet are the last ones.
-        positions = torch.arange(mask.size(-1), device=tokens.device)[-tokens.size(1) :]
-        x = self.embedding(tokens, positions, probe.within("embedding"))
-        for index, layer in enumerate(self.layers):
-            x = layer(x, mask, memory, cache, probe.within(index))
-        return x

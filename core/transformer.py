@@ -1,77 +1,79 @@
-"""The encoder-decoder of "Attention Is All You Need" (Vaswani et al. 2017), put together.
+"""Stacks of layers, and the three shapes of Transformer: an encoder, a decoder, or both."""
 
-The paper's dropout is missing on purpose: the trainer applies it through the probe. So a model
-has no training mode to be left in, and the same input always gives the same picture.
-"""
-
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from torch import Tensor, nn
 
-from .attention import Cache, CrossAttention, SelfAttention
-from .embedding import SinusoidalEmbedding
-from .layers import FeedForward, Layer, Memory, PostNorm, Stack
+from .attention import Cache
+from .embedding import Embedding, Output
+from .layers import Layer, Memory
 from .masks import look_ahead_mask, padding_mask
 from .probe import NO_PROBE, Probe
 
 
-class EncoderDecoder(nn.Module):
-    def __init__(self, encoder: Stack, decoder: Stack, table: nn.Embedding, pad_id: int) -> None:
+class Stack(nn.Module):
+    """An encoder or a decoder. Whether it may look ahead is up to the mask."""
+
+    def __init__(self, embedding: Embedding, layers: Iterable[Layer], norm: nn.Module | None = None) -> None:
+        super().__init__()
+        self.embedding = embedding
+        self.layers = nn.ModuleList(layers)
+        self.norm = norm or nn.Identity()  # pre-norm layers leave their sum un-normed
+
+    def forward(
+        self, tokens: Tensor, mask: Tensor, memory: Memory | None, cache: Cache, probe: Probe
+    ) -> Tensor:
+        """tokens [batch, new tokens] -> [batch, new tokens, width]. The mask spans all tokens so far."""
+        x = self.embedding(tokens, mask.size(-1), probe.within("embedding"))
+        for index, layer in enumerate(self.layers):
+            x = layer(x, mask, memory, cache, probe.within(index))
+        return probe("states", self.norm(x))
+
+
+class Transformer(nn.Module):
+    """BERT has only the encoder, GPT only the decoder, and a translator both."""
+
+    def __init__(
+        self,
+        table: nn.Embedding,
+        encoder: Stack | None,
+        decoder: Stack | None,
+        output: Output | None,
+        pad_id: int = -1,
+    ) -> None:
         super().__init__()
         self.table = table
         self.encoder = encoder
         self.decoder = decoder
+        self.output = output
         self.pad_id = pad_id
 
-    def encode(self, source: Tensor, probe: Probe = NO_PROBE) -> Memory:
+    def encode(self, source: Tensor, probe: Probe) -> Memory | None:
         """Read the whole source at once. source [batch, length]"""
+        if not self.encoder:
+            return None
         probe = probe.within("encoder")
         mask = probe("padding_mask", padding_mask(source, self.pad_id))
         return Memory(self.encoder(source, mask, None, {}, probe), mask)
 
     def decode(
-        self, target: Tensor, memory: Memory, cache: Cache, probe: Probe = NO_PROBE, cached: int = 0
+        self, target: Tensor, memory: Memory | None, cache: Cache, probe: Probe, cached: int = 0
     ) -> Tensor:
         """Read the target so far, but for its first `cached` tokens. -> [batch, new tokens, width]"""
+        assert self.decoder
         probe = probe.within("decoder")
         padding = probe("padding_mask", padding_mask(target, self.pad_id))
         look_ahead = probe("look_ahead_mask", look_ahead_mask(target.size(1), target.device))
         mask = padding & look_ahead[:, :, cached:]
         return self.decoder(target[:, cached:], mask, memory, cache, probe)
 
-    def predict(self, states: Tensor, probe: Probe = NO_PROBE) -> Tensor:
-        """Score each token of the vocabulary by its own embedding. Softmax makes these probabilities."""
-        return probe("logits", states @ self.table.weight.T)
+    def predict(self, states: Tensor, probe: Probe) -> Tensor:
+        """-> logits [batch, length, vocabulary]. Some encoders were published without this last step."""
+        return self.output(states, probe) if self.output else states
 
     def forward(self, source: Tensor, target: Tensor, probe: Probe = NO_PROBE) -> Tensor:
-        """Row i reads the target up to token i, and predicts the next. -> [batch, length, vocabulary]"""
+        """A decoder's row predicts the next token. A lone encoder's row guesses its own."""
         memory = self.encode(source, probe)
+        if memory and not self.decoder:
+            return self.predict(memory.states, probe)
         return self.predict(self.decode(target, memory, {}, probe), probe)
-
-
-@dataclass(frozen=True)
-class Shape:
-    vocabulary: int = 10_000
-    width: int = 256
-    heads: int = 4
-    hidden_width: int = 1024
-    encoder_layers: int = 3
-    decoder_layers: int = 3
-
-
-def original_transformer(shape: Shape, pad_id: int) -> EncoderDecoder:
-    """Every choice of architecture is made here, once, so that no forward() has to ask."""
-    width = shape.width
-    table = nn.Embedding(shape.vocabulary, width)  # shared by the encoder, the decoder and the output
-    nn.init.normal_(table.weight, std=width**-0.5)
-
-    def layer(reads_source: bool) -> Layer:
-        return Layer(
-            attention=PostNorm(SelfAttention(width, shape.heads), width),
-            cross=PostNorm(CrossAttention(width, shape.heads), width) if reads_source else None,
-            feed_forward=PostNorm(FeedForward(width, shape.hidden_width), width),
-        )
-
-    encoder = Stack(SinusoidalEmbedding(table), (layer(False) for _ in range(shape.encoder_layers)))
-    decoder = Stack(SinusoidalEmbedding(table), (layer(True) for _ in range(shape.decoder_layers)))
-    return EncoderDecoder(encoder, decoder, table, pad_id)

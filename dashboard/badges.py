@@ -4,28 +4,31 @@ import pandas as pd
 import regex
 import torch
 
-from glassformer import Run, Translator
+from glassformer import Model, Run
 from glassformer.core import simple_roles
 
 from .wording import Wording
 
 Badge = dict[str, str]
-SINK = regex.compile(r"\p{P}+|</s>|<[\w-]+>")
+SIGNS = {"previous": "←", "next": "→", "itself": "=", "sink": "●", "broad": "≈"}  # where names do not fit
+SINK = regex.compile(r"\p{P}+|<[/|]?[\w-]+\|?>|\[(CLS|SEP)\]")
 
 
-def badges(model: Translator, run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
+def badges(run: Run, kind: str, say: Wording, model: Model | None = None) -> list[list[list[Badge]]]:
     """For each layer and head, its roles, the most telling first."""
-    found: list[list[list[Badge]]] = [
-        [[] for _ in range(model.shape.heads)] for _ in range(model.layers(kind))
-    ]
+    found: list[list[list[Badge]]] = [[[] for _ in layer] for layer in run.layers(kind)]
 
-    def add(layer: int, head: int, name: str, detail: str) -> None:
-        if all(badge["name"] != name for badge in found[layer][head]):
-            found[layer][head].append({"name": name, "detail": detail})
+    def add(layer: int, head: int, role: str, detail: str) -> None:
+        if all(badge["name"] != say(f"badge.{role}") for badge in found[layer][head]):
+            found[layer][head].append(
+                {"name": say(f"badge.{role}"), "sign": SIGNS.get(role, "★"), "detail": detail}
+            )
 
-    trained = model.alignment_head if kind == "cross" else None
+    trained = model.alignment_head if model and kind == "cross" else None
     language = run.target_language if kind == "decoder" else run.source_language
-    for finding in sorted(model.findings, key=lambda finding: finding.baseline - finding.score):
+    for finding in sorted(
+        model.findings if model else (), key=lambda finding: finding.baseline - finding.score
+    ):
         if (finding.kind, finding.language) == (kind, language) and finding.beats_baseline:
             numbers = {"score": finding.score, "baseline": finding.baseline}
             detail = say("roles.measured", role=say(f"role.{finding.role}"), **numbers)
@@ -33,26 +36,27 @@ def badges(model: Translator, run: Run, kind: str, say: Wording) -> list[list[li
                 add(
                     finding.layer,
                     finding.head,
-                    say("roles.trained_badge"),
+                    "trained",
                     f"{say('roles.trained')} {detail}",
                 )
             else:
-                add(finding.layer, finding.head, say(f"badge.{finding.role}"), detail)
+                add(finding.layer, finding.head, finding.role, detail)
     if trained:
-        add(trained[0], trained[1], say("roles.trained_badge"), say("roles.trained"))
+        add(trained[0], trained[1], "trained", say("roles.trained"))
 
     sinks = torch.tensor([bool(SINK.fullmatch(key)) for key in run.axes(kind).keys])
-    for role in simple_roles(run.attention(kind), run.mask(kind), sinks, reads_itself=kind != "cross"):
+    sinks[0] |= kind == "decoder"  # every row can see the first token, so heads rest there
+    for role in simple_roles(run.layers(kind), run.mask(kind), sinks, reads_itself=kind != "cross"):
         numbers = {"score": role.score, "baseline": role.baseline}
         if role.name == "broad":
             detail = say("roles.entropy", **numbers)
         else:
             detail = say("roles.live", role=say(f"role.{role.name}"), **numbers)
-        add(role.layer, role.head, say(f"badge.{role.name}"), detail)
+        add(role.layer, role.head, role.name, detail)
     return found
 
 
-def findings_table(model: Translator, kind: str, say: Wording) -> pd.DataFrame:
+def findings_table(model: Model, kind: str, say: Wording) -> pd.DataFrame:
     return pd.DataFrame(
         {
             say("roles.role"): say(f"role.{finding.role}"),

@@ -1,36 +1,40 @@
-"""The one canvas component. Python works out a scene; the JavaScript in canvas/ only draws it."""
+"""The canvas as a Streamlit component. Python works out a scene; the JavaScript only draws it."""
 
-from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from .canvas import SCRIPT, STYLE
 from .session import Session, change
 
-FOLDER = Path(__file__).with_name("canvas")
+# The canvas changes these itself, and tells the server afterwards.
+SELECTED = {"attention": ("layer", "head", "mean"), "decoding": ("step",)}
 
 
 @cache
 def _component() -> Any:
-    # There is no build step: the files are joined into one module, and share its scope.
-    script = "\n".join(path.read_text("utf-8") for path in sorted(FOLDER.glob("*.js")))
-    style = (FOLDER / "style.css").read_text("utf-8")
-    return st.components.v2.component("glassformer", js=script, css=style, isolate_styles=False)
+    return st.components.v2.component("glassformer", js=SCRIPT, css=STYLE, isolate_styles=False)
 
 
-def show(session: Session, scene: dict[str, Any], selection: tuple[str, ...] = ()) -> None:
-    """`selection` names the fields of the view that the canvas changes itself, without waiting."""
-    key = f"canvas-{scene['type']}"
-    view = session.view
+def show(
+    session: Session, scene: dict[str, Any], selection: dict[str, int] | None = None, side: str = ""
+) -> None:
+    """`side` is "2" for the right half of a comparison, whose fields in the view end so."""
+    key = f"canvas-{scene['type']}{side}"
+    selected = SELECTED.get(scene["type"], ())
+    rest = tuple(
+        value for name, value in vars(session.view).items() if name.removesuffix("2") not in selected
+    )
     data = {
         **scene,
         "say": session.say.section("canvas"),
-        "selection": {name: getattr(view, name) for name in selection},
+        "selection": selection or {},
         # While this stays the same, a rerun only echoes a selection, and the canvas is left alone.
-        "identity": str(hash((replace(view, **dict.fromkeys(selection, 0)), st.session_state.visits))),  # type: ignore[arg-type]
+        "identity": str(hash((rest, st.session_state.visits, scene.get("in_full", {}).get("index")))),
     }
-    _component()(
-        key=key, data=data, on_changes_change=lambda: change(**st.session_state[key]["changes"] or {})
-    )
+
+    def on_changes() -> None:
+        change(**{name + side: value for name, value in (st.session_state[key]["changes"] or {}).items()})
+
+    _component()(key=key, data=data, on_changes_change=on_changes)

@@ -5,11 +5,12 @@ from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
+import torch
 from plotly.subplots import make_subplots
 from torch import Tensor
 
 from glassformer import Run
-from glassformer.core import similarity
+from glassformer.core import Buckets, Learned, Positions, Rotary, similarity
 
 from .wording import Wording
 
@@ -70,9 +71,7 @@ def waves(table: Tensor, dimensions: Sequence[int], say: Wording) -> go.Figure:
 def whole_table(table: Tensor, say: Wording) -> go.Figure:
     position, dimension = say("chart.position"), say("chart.dimension")
     figure = go.Figure(_heatmap(table, 1, f"{position} %{{y}}, {dimension} %{{x}}", say("chart.value")))
-    return _finished(
-        figure, xaxis_title=dimension, yaxis={"title": position, "autorange": "reversed", "showgrid": False}
-    )
+    return _finished(figure, xaxis_title=dimension, yaxis=_downwards(position))
 
 
 def similarity_map(table: Tensor, say: Wording) -> go.Figure:
@@ -102,17 +101,52 @@ def similarity_rows(table: Tensor, say: Wording) -> go.Figure:
     )
 
 
+def own_scheme(scheme: Positions, length: int, say: Wording) -> go.Figure:
+    """What the scheme does to a blank input, got by running it."""
+    position, dimension = say("chart.position"), say("chart.dimension")
+    if isinstance(scheme, Buckets):
+        offsets = torch.arange(1 - length, length)
+        biases = scheme.table(scheme.bucket(offsets)).T
+        hover = f"{say('head.label')} %{{y}}, {say('chart.offset')} %{{x}}"
+        figure = go.Figure(_heatmap(biases, _most(biases), hover, say("chart.bias"), x=offsets.numpy()))
+        return _finished(figure, xaxis_title=say("chart.offset"), yaxis=_downwards(say("head.label")))
+    if isinstance(scheme, Rotary):
+        pointing_right = torch.tensor([1.0, 0.0]).repeat_interleave(scheme.size // 2).expand(length, -1)
+        table, limit = scheme.in_queries_and_keys(pointing_right, length), 1.0
+    else:
+        assert isinstance(scheme, Learned)
+        table = scheme.table.weight[:length]
+        limit = _most(table)
+    figure = go.Figure(_heatmap(table, limit, f"{position} %{{y}}, {dimension} %{{x}}", say("chart.value")))
+    return _finished(figure, xaxis_title=dimension, yaxis=_downwards(position))
+
+
+def _downwards(title: str) -> dict[str, Any]:
+    return {"title": title, "autorange": "reversed", "showgrid": False}
+
+
+def _most(values: Tensor) -> float:
+    """A colour scale's end that a few outliers cannot stretch."""
+    return float(values.abs().quantile(0.99))
+
+
 def embedding_sum(run: Run, say: Wording) -> go.Figure:
-    parts = {name: run[f"encoder.embedding.{name}"] for name in ("tokens", "positions", "output")}
-    limit = float(parts["output"].abs().quantile(0.99))
-    titles = [say(f"chart.{name}") for name in parts]
-    figure = make_subplots(1, 3, shared_yaxes=True, horizontal_spacing=0.025, subplot_titles=titles)
-    for column, values in enumerate(parts.values(), start=1):
+    stack = run.kinds[0]
+    names = [
+        name for name in ("tokens", "positions", "segments") if f"{stack}.embedding.{name}" in run.tensors
+    ]
+    parts = [run[f"{stack}.embedding.{name}"] for name in names]
+    if len(parts) > 1:  # BERT goes on to norm it, so its sum is not among the recorded tensors
+        names, parts = [*names, "sum"], [*parts, torch.stack(parts).sum(dim=0)]
+    limit = _most(parts[-1])
+    titles = [say(f"chart.{name}") for name in names]
+    figure = make_subplots(1, len(parts), shared_yaxes=True, horizontal_spacing=0.025, subplot_titles=titles)
+    for column, values in enumerate(parts, start=1):
         hover = f"%{{y}}, {say('chart.dimension')} %{{x}}"
-        figure.add_trace(_heatmap(values, limit, hover, say("chart.value"), showscale=column == 3), 1, column)
+        figure.add_trace(_heatmap(values, limit, hover, say("chart.value"), showscale=column == 1), 1, column)
     # Rows go by number, since Plotly would merge two tokens that have one label.
     labels = [
-        f"{escape(token, quote=False)} · {position}" for position, token in enumerate(run.source_tokens)
+        f"{escape(token, quote=False)} · {position}" for position, token in enumerate(run.axes(stack).keys)
     ]
     figure.update_yaxes(
         tickvals=list(range(len(labels))), ticktext=labels, autorange="reversed", showgrid=False

@@ -1,120 +1,152 @@
-"""What every page shares: the tabs, the sentence box and the translation."""
+"""What every page shares: the tabs, the sentence box and the output."""
 
-from html import escape
+import time
 from importlib import import_module
-from itertools import chain
 from pathlib import Path
 
 import streamlit as st
 
 from glassformer import InputError, Run
 
-from .models import cached_run, current_model, examples
+from .output_line import output_html, output_name
+from .picker import draw_picker, offer_download, open_wanted
 from .session import Session, browser_language, change
-from .wording import TEXTS, Wording
+from .view import choices
+from .wording import TEXTS, Wording, literal
 
 HERE = Path(__file__).parent
 STYLE = f"<style>{(HERE / 'frame.css').read_text('utf-8')}</style>"
 ABOUT = "\n\n".join(TEXTS["text"]["about"])
 ICON = (HERE / "icon.svg").read_text("utf-8")
+STREAM_AFTER_SECONDS = 0.15  # a quicker output is shown whole
 
 
 def draw() -> None:
     # The menu, with its switch between light and dark, is shown only if it has an item of ours.
     st.set_page_config(page_title="Glassformer", page_icon=ICON, layout="wide", menu_items={"About": ABOUT})
     st.html(STYLE)
+    say = Wording("zh" if st.query_params.get("lang", browser_language()) == "zh" else "en")
+    busy = st.container(key="busy")
     try:
-        session = Session(current_model())
+        with busy.spinner(say("model.opening")):
+            session = Session()
     except InputError as error:
-        _without_model(error)
+        st.text_input(say("text.label"), key="text", bind="query-params")
+        st.error(say.error(error))
         return
     _tabs(session)
     _sentence_box(session)
-    view, say = session.view, session.say
     # One place for all that comes and goes, so that the page below it is updated and not rebuilt.
     summary = st.container(gap="xsmall")
-    try:
-        run = cached_run(view.text, **view.run_options(session.model))
-    except InputError as error:
-        (summary.info if error.reason == "empty_source" else summary.error)(say.error(error))
-        return
+    with busy.spinner(say("model.running")):
+        with summary:
+            run = _output(session)
+        if run:
+            with st.container(key=f"page-{session.view.page}", gap="xsmall"):
+                import_module(f".pages.{session.view.page}", __package__).draw(session, run)
     with summary:
-        _translation(session, run)
-        if session.adjusted:
-            st.info(say("note.adjusted", names=", ".join(f"`{name}`" for name in session.adjusted)))
-        if run.foreign:
-            first, second = map(say.language_name, session.model.languages)
-            st.warning(say("note.foreign", first=first, second=second))
-        if run.stopped_at_limit:
-            st.warning(say("note.stopped", count=len(run.predicted_ids)))
-    with st.container(key=f"page-{view.page}", gap="xsmall"):
-        import_module(f".pages.{view.page}", __package__).draw(session, run)
-
-
-def _without_model(error: InputError) -> None:
-    say = Wording("zh" if st.query_params.get("lang", browser_language()) == "zh" else "en")
-    st.text_input(say("text.label"), st.query_params.get("text", ""), key="text", bind="query-params")
-    st.error(say.error(error))
+        open_wanted(session)
 
 
 def _tabs(session: Session) -> None:
+    labels = {page: session.say(f"page.{page}") for page in choices("page", session.model)}
+    if "decoder" not in session.model.kinds:
+        labels["decoding"] = session.say("page.fill_in")
     with st.container(key="top", horizontal=True, vertical_alignment="center"):
         st.html('<h1 class="brand">Glass<span>former</span></h1>', width="content")
         with st.container(key="tabs", width="stretch"):
-            session.choose("page")
+            session.choose("page", labels)
         session.choose("lang", {"en": "EN", "zh": "中文"})
 
 
 def _sentence_box(session: Session) -> None:
     say, model = session.say, session.model
     with st.container(key="sentence", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        first, second = map(say.language_name, model.languages)
+        languages = dict(zip(("first", "second"), map(say.language_name, model.languages), strict=False))
         st.text_input(
             say("text.label"),
-            placeholder=say("text.placeholder", first=first, second=second),
+            placeholder=say("text.either" if languages else "text.placeholder", **languages),
             label_visibility="collapsed",
             autocomplete="off",
             **session.bound("text"),
         )
         with st.popover(say("text.examples"), key="examples", on_change="rerun") as menu:
-            for example in chain(*examples(model).values()) if menu.open else ():
-                st.button(_plain(example), type="tertiary", on_click=_take_example, args=(example,))
+            for index, example in enumerate(session.loaded.examples if menu.open else ()):
+                st.button(
+                    literal(example), f"example-{index}", type="tertiary", on_click=_take, args=(example,)
+                )
         with st.popover(say("text.options")):
-            directions = {code: say("to.into", language=say.language_name(code)) for code in model.languages}
-            session.choose("to", {"auto": say("to.auto")} | directions, show_label=True)
-            st.text_input(
-                say("target.label"), placeholder=say("target.placeholder"), **session.bound("target")
-            )
-            st.caption(say("target.help"))
+            _options(session)
+        draw_picker(session, "model", session.view.model)
 
 
-def _take_example(example: str) -> None:
-    change(text=example, target="", to="auto")
+def _options(session: Session) -> None:
+    say, model = session.say, session.model
+    if model.languages:
+        directions = {code: say("to.into", language=say.language_name(code)) for code in model.languages}
+        session.choose("to", {"auto": say("to.auto")} | directions, show_label=True)
+    if "chat" in model.tokenizer.options:
+        st.toggle(say("chat.label"), **session.bound("chat", bool))
+    if model.kinds == ("decoder",):
+        session.number("new")
+    if "pair" in model.tokenizer.options:
+        st.text_input(say("pair.label"), **session.bound("pair"))
+    if "decoder" in model.kinds:
+        st.text_input(say("target.label"), placeholder=say("target.placeholder"), **session.bound("target"))
+        st.caption(say("target.help"))
+
+
+def _take(example: str) -> None:
+    change(text=example, target="", pair="", to="auto")
     st.session_state.examples = False
 
 
-def _plain(text: str) -> str:
-    """A button's label is Markdown. Character references keep every symbol literal."""
-    return "".join(c if c.isalnum() or c == " " or not c.isascii() else f"&#{ord(c)};" for c in text)
+def _output(session: Session) -> Run | None:
+    """Run the model, and show its output with any notes on it."""
+    view, say, model = session.view, session.say, session.model
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    started, slot = time.monotonic(), row.container(key="output").empty()
 
+    def stream(text: str) -> None:
+        if time.monotonic() - started > STREAM_AFTER_SECONDS:
+            slot.html(output_html(say("how.writing"), [f"{text}▍"]))
 
-def _translation(session: Session, run: Run) -> None:
-    view, say = session.view, session.say
-    direction = f"{say.language_name(run.source_language)} → {say.language_name(run.target_language)}"
-    if view.target.strip():
-        how = ["target"]
-    else:
-        how = [
-            name for name in (view.rule, "force" if view.force else "") if name in ("sample", "beam", "force")
-        ]
-    tags = "".join(f'<span class="tag changed">{say(f"how.{name}")}</span>' for name in how)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.html(
-            f'<div class="translation"><span class="tag">{escape(direction)}</span>'
-            f'<span data-testid="translation" lang="{escape(run.target_language)}">'
-            f"{escape(run.output)}</span>"
-            f"{tags}</div>"
-        )
-        if how:
-            undone = {"target": "", "rule": "greedy"}
-            st.button(say("how.undo"), type="tertiary", on_click=change, kwargs=undone)
+    if session.model_error:
+        offer_download(session, session.model_error, "model")
+    if session.adjusted:
+        st.info(say("note.adjusted", names=", ".join(f"`{name}`" for name in session.adjusted)))
+    try:
+        runs = session.runs(view, on_token=stream)
+    except InputError as error:
+        (st.info if error.reason == "empty_source" else st.error)(say.error(error))
+        return None
+    drawn = min(view.part, len(runs) - 1)
+    run = runs[drawn]
+
+    chosen = (
+        ["target"]
+        if view.target.strip()
+        else [view.rule] * (view.rule != "greedy") + ["force"] * bool(view.force)
+    )
+    # A language model seldom ends by itself, so for it the limit is no cause for alarm.
+    cut = ["cut"] * (run.stopped_at_limit and not run.source_ids)
+    tags = [say(f"how.{name}") for name in chosen + cut]
+    slot.html(output_html(output_name(run, say), [each.output for each in runs], tags, drawn))
+    if len(runs) > 1:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            labels = {"format_func": lambda index: str(index + 1), "label_visibility": "collapsed"}
+            st.pills(
+                say("note.parts"),
+                range(len(runs)),
+                required=True,
+                **labels | session.bound("part", lambda _: drawn),
+            )
+            st.caption(say("note.parts"))
+    if chosen:
+        row.button(say("how.undo"), type="tertiary", on_click=change, kwargs={"target": "", "rule": "greedy"})
+    if any(each.foreign for each in runs):
+        languages = dict(zip(("first", "second"), map(say.language_name, model.languages), strict=False))
+        st.warning(say("note.foreign" if languages else "note.unknown", **languages))
+    if stopped := [each for each in runs if each.stopped_at_limit and each.source_ids]:
+        st.warning(say("note.stopped", count=len(stopped[0].written_ids)))
+    return run

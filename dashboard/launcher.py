@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 
+import glassformer
 from glassformer.errors import InputError
 
 MODEL_VARIABLE = "GLASSFORMER_MODEL"
@@ -15,10 +16,8 @@ def launch(port: int | None, open_browser: bool, model: str | None) -> None:
         _check_free(port)
         config["server.port"] = port
     if model is not None:
+        glassformer.load(model)  # so that a download shows here, and a bad name is reported at once
         os.environ[MODEL_VARIABLE] = model
-        from .models import current_model
-
-        current_model()  # so that a bad folder is reported here, at once
 
     from . import app
 

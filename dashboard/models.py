@@ -1,58 +1,62 @@
-"""The model and its recent runs, shared by all visitors. Neither is ever changed."""
+"""Loaded models and their recent runs: shared by all visitors, never changed, and bounded in memory."""
 
 import os
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import suppress
 from threading import Condition
 from typing import Any
 
 from cachetools import LRUCache, cached
 
 import glassformer
-from glassformer import InputError, Run, Translator
+from glassformer import InputError, Run
+from glassformer.pretrained import BUNDLED_NAME
 
+from .catalogue import examples
 from .launcher import MODEL_VARIABLE
 
-BUNDLED_NAME = "en-zh"
-RUN_CACHE_BYTES = 80_000_000
-
-EXAMPLES = {
-    "en": [
-        "I read an interesting book in the library yesterday.",
-        "The cat sat on the mat.",
-        "I like machine learning.",
-        "The dog did not eat the fish because it was sick.",
-    ],
-    "zh": ["我们明天坐火车去北京。", "小猫掉进水里，它很害怕。", "老师给了我三本书。", "谢谢，谢谢你！"],
-}
+MODELS_KEPT = 2  # beside the one that the server was started with; enough to compare two
+LEAST_RUN_BYTES = 80_000_000  # of runs kept for a model; a larger model keeps up to its own size
+RUNS_KEPT = 64
 
 
-def model_name() -> str:
-    """Only whoever starts the server chooses the model. A link can never name a folder."""
-    folder = os.environ.get(MODEL_VARIABLE)
-    return Path(folder).resolve().name if folder else BUNDLED_NAME
+class Loaded:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.model = glassformer.load(name, download=False)
+        self.examples = examples(name, self.model)
+        budget = max(LEAST_RUN_BYTES, sum(parameter.nbytes for parameter in self.model.network.parameters()))
+
+        def size(run: Run) -> int:
+            return max(budget // RUNS_KEPT, sum(tensor.nbytes for tensor in run.tensors.values()))
+
+        self._runs: LRUCache[object, Run] = LRUCache(budget, getsizeof=size)
+        self._condition = Condition()
+
+    def run(self, text: str, on_token: Callable[[str], object] | None = None, **options: Any) -> Run:
+        @cached(self._runs, condition=self._condition)
+        def compute(text: str, **options: Any) -> Run:
+            return self.model.run(text, record=["*.embedding.*"], on_token=on_token, **options)
+
+        return compute(text, **options)
 
 
-@cached({}, condition=Condition())
-def current_model() -> Translator:
-    return glassformer.load(os.environ.get(MODEL_VARIABLE))
+def default_name() -> str:
+    return os.environ.get(MODEL_VARIABLE, BUNDLED_NAME)
 
 
-def examples(model: Translator) -> dict[str, list[str]]:
-    return EXAMPLES if set(model.languages) == EXAMPLES.keys() else model.examples
+_default = cached({}, condition=Condition())(Loaded)
+_others = cached(LRUCache(MODELS_KEPT), condition=Condition())(Loaded)
 
 
-def _bytes_of(run: Run) -> int:
-    return sum(tensor.nbytes for tensor in run.tensors.values())
-
-
-@cached(LRUCache(RUN_CACHE_BYTES, getsizeof=_bytes_of), condition=Condition())
-def cached_run(text: str, **options: Any) -> Run:
-    return current_model().run(text, **options)
+def loaded(name: str) -> Loaded:
+    """From disk only, since the name may come from a link."""
+    if name.strip().replace("\\", "/").startswith("//"):  # on Windows, looking at it would call that host
+        raise InputError(f"There is no model folder at {name}.", "no_folder", name=name)
+    return (_default if name == default_name() else _others)(name)
 
 
 def warm_up() -> None:
-    try:
-        model = current_model()
-        cached_run(examples(model)[model.languages[0]][0])
-    except InputError:
-        pass  # the page will meet the same error, and show it
+    with suppress(InputError):  # the page will meet the same error, and show it
+        default = loaded(default_name())
+        default.model.run(default.examples[0], max_new_tokens=1)

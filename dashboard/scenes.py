@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from glassformer import Run, Sampling
@@ -14,50 +15,78 @@ from glassformer.core import attention_name
 from .wording import Wording
 
 CANDIDATES = 8
+MOST_CELLS = 1_500_000  # with more, the grid gets thumbnails, and only the chosen head goes in full
+THUMBNAIL = 48
 
 Scene = dict[str, Any]
 
 
 def packed(tensor: Tensor) -> dict[str, Any]:
-    """As raw float32: exact, small, and able to hold the -inf that JSON cannot."""
-    return {"shape": list(tensor.shape), "bytes": b64encode(tensor.float().numpy().tobytes()).decode()}
+    """As raw bytes, which are small, and can hold the -inf that JSON cannot."""
+    unit = 1.0
+    if not tensor.is_floating_point():
+        tensor = tensor.to(torch.uint8 if tensor.dtype == torch.bool else torch.uint16)
+    elif 0 <= tensor.min() <= tensor.max() <= 1.000001:  # weights: two bytes hold them to five decimals
+        tensor, unit = (tensor * 65535).round().to(torch.uint16), 1 / 65535
+    raw = b64encode(tensor.numpy().tobytes()).decode()
+    return {"shape": list(tensor.shape), "type": str(tensor.dtype), "unit": unit, "bytes": raw}
 
 
-def _axes(run: Run, kind: str, say: Wording, words: bool = False) -> dict[str, Any]:
-    names = {"rows": say(f"rows.{kind}"), "columns": say(f"columns.{kind}")}
+def axes_of(run: Run, kind: str, say: Wording, words: bool = False) -> dict[str, Any]:
+    role = "text" if len(run.kinds) == 1 else kind
+    names = {"rows": say(f"rows.{role}"), "columns": say(f"columns.{role}")}
     return {"kind": kind, **names, **asdict(run.axes(kind, words))}
 
 
-def attention_scene(run: Run, kind: str, words: bool, badges: list[list[Any]], say: Wording) -> Scene:
-    attention = run.attention(kind, words)
-    return {
-        "type": "attention",
-        "text": run.text,
-        "axes": _axes(run, kind, say, words),
+def maps_scene(
+    layers: Sequence[Tensor], mask: Tensor, axes: dict[str, Any], chosen: int | None = None
+) -> Scene:
+    """Each of `layers` is [heads, queries, keys]. `chosen` counts along the grid; None sends all in full."""
+    best, strongest = torch.full(mask.shape, -torch.inf), torch.zeros(mask.shape, dtype=torch.long)
+    shrink = chosen is not None and len(layers) * (len(layers[0]) + 1) * mask.numel() > MOST_CELLS
+    window = [-(-size // THUMBNAIL) if shrink else 1 for size in mask.shape]
+    scene: Scene = {"type": "attention", "axes": axes, "mask": packed(mask)}
+    maps = []
+    for index, layer in enumerate(layers):
+        values, heads = layer.max(dim=0)
+        strongest = torch.where(values > best, index * len(layer) + heads, strongest)
+        best = torch.maximum(best, values)
         # The mean over a layer's heads is drawn as one more head.
-        "weights": packed(torch.cat([attention, attention.mean(dim=1, keepdim=True)], dim=1)),
-        "mask": packed(run.mask(kind, words)),
-        "strongest": packed(attention.flatten(0, 1).max(dim=0).indices),
-        "badges": badges,
+        row = [layer, layer.mean(dim=0, keepdim=True)]
+        # A thumbnail keeps each block's largest weight, or a sharp diagonal would fade away.
+        maps.append(torch.cat([F.max_pool2d(part, window, ceil_mode=True) for part in row]))
+        if shrink and chosen is not None and chosen // len(maps[0]) == index:
+            scene["in_full"] = {"index": chosen, "map": packed(torch.cat(row)[chosen % len(maps[0])])}
+    small_mask = F.max_pool2d(mask[None].float(), window, ceil_mode=True)[0] > 0
+    return scene | {
+        "weights": packed(torch.stack(maps)),
+        "grid_mask": packed(small_mask),
+        "strongest": packed(strongest),
+    }
+
+
+def attention_scene(run: Run, kind: str, words: bool, say: Wording, chosen: int | None = None) -> Scene:
+    layers = list(run.attention(kind, words)) if words else run.layers(kind)
+    return maps_scene(layers, run.mask(kind, words), axes_of(run, kind, say, words), chosen) | {
+        "text": run.text
     }
 
 
 def masks_scene(batch: Sequence[Run], shown: Run, kind: str, layer: int, head: int, say: Wording) -> Scene:
     name = attention_name(kind, layer)
     scores = shown[f"{name}.scores"][head]
+    stack = "decoder" if kind == "decoder" else "encoder"
     return {
         "type": "masks",
         "batch": [
             {
                 "tokens": run.axes(kind).keys,
-                "real": run[f"{'decoder' if kind == 'decoder' else 'encoder'}.padding_mask"]
-                .flatten()
-                .tolist(),
+                "real": run[f"{stack}.padding_mask"].flatten().tolist(),
                 "shown": run is shown,
             }
             for run in batch
         ],
-        "axes": _axes(shown, kind, say),
+        "axes": axes_of(shown, kind, say),
         "scores": packed(scores),
         "limit": float(scores.abs().max()),
         "mask": packed(shown.mask(kind)),
@@ -66,43 +95,60 @@ def masks_scene(batch: Sequence[Run], shown: Run, kind: str, layer: int, head: i
     }
 
 
-def decoding_scene(
-    run: Run, looks: Tensor, head_name: str, sampling: Sampling | None, forced: int, typed: bool, say: Wording
+def _candidates(
+    run: Run, logits: Tensor, chosen: int, before: Sequence[int], sampling: Sampling | None
 ) -> Scene:
-    """`looks` is one cross-attention map. The first `forced` tokens were not the model's choice."""
-    tokenizer = run.tokenizer
-    probabilities = run.probabilities
-    chances = sampling.probabilities(run.logits) if sampling else None
-    top = probabilities.topk(CANDIDATES).indices.tolist()
-    steps = []
-    for step, chosen in enumerate(run.predicted_ids):
-        tokens = top[step] if chosen in top[step] else [*top[step][:-1], chosen]
-        candidates = [
-            {
-                "label": run.predicted_tokens[step] if token == chosen else tokenizer.label(token),
-                "piece": tokenizer.pieces.id_to_piece(token),
-                "probability": probability,
-                "chance": None if chances is None else float(chances[step, token]),
-                "chosen": token == chosen,
-            }
-            for token, probability in zip(tokens, probabilities[step, tokens].tolist(), strict=True)
-        ]
-        steps.append(
-            {"candidates": candidates, "rest": max(0.0, 1 - float(probabilities[step, tokens].sum()))}
-        )
+    """The likeliest tokens at one row, and the one that was taken, however unlikely."""
+    tokenizer, probabilities = run.tokenizer, logits.softmax(dim=-1)
+    top = probabilities.topk(min(CANDIDATES, len(logits))).indices.tolist()
+    tokens = top if chosen in top else [*top[:-1], chosen]
+    chances = sampling.probabilities(logits)[tokens].tolist() if sampling else [None] * len(tokens)
+    labels = [tokenizer.labels([*before[-3:], token])[-1] for token in tokens]
+    candidates = [
+        {
+            # "cat" that starts a word and "cat" that goes on with one are two tokens.
+            "label": f"␣{label}"
+            if labels.count(label) > 1 and tokenizer.spelling(token)[:1] == b" "
+            else label,
+            "token": token,
+            "piece": tokenizer.piece(token),
+            "probability": float(probabilities[token]),
+            "chance": chance,
+            "chosen": token == chosen,
+        }
+        for token, label, chance in zip(tokens, labels, chances, strict=True)
+    ]
+    return {"candidates": candidates, "rest": max(0.0, 1 - float(probabilities[tokens].sum()))}
+
+
+def decoding_scene(run: Run, looks: Tensor, sampling: Sampling | None, say: Wording) -> Scene:
+    """`looks` is one map of the cross-attention or, in a lone decoder, of its own."""
+    rows = enumerate(run.written_ids, start=run.first_step)
     return {
         "type": "decoding",
-        "cross": _axes(run, "cross", say),
-        "self": _axes(run, "decoder", say),
+        "cross": axes_of(run, run.kinds[-1], say) | {"kind": "cross"},
+        "self": axes_of(run, "decoder", say),
+        "first": run.first_step,
+        "reads_itself": not run.source_ids,
         "looks": packed(looks),
-        "head_name": head_name,
         "mask": packed(run.mask("decoder")),
-        "pieces": tokenizer.pieces.id_to_piece(run.predicted_ids),
-        "steps": steps,
-        "forced": forced,
-        "typed": typed,
+        "pieces": list(map(run.tokenizer.piece, run.written_ids)),
+        "steps": [
+            _candidates(run, run.logits[row], token, run.target_ids[: row + 1], sampling)
+            for row, token in rows
+        ],
         "tree": _tree(run),
     }
+
+
+def fill_in_scene(run: Run, looks: Tensor, say: Wording) -> Scene:
+    blanks = []
+    for row in run.blanks:
+        blank = _candidates(run, run.logits[row], int(run.logits[row].argmax()), [], None)
+        for candidate in blank["candidates"]:
+            candidate["text"], candidate["pair"] = run.filled({row: candidate["token"]})
+        blanks.append(blank | {"row": row})
+    return {"type": "fill_in", "axes": axes_of(run, "encoder", say), "looks": packed(looks), "blanks": blanks}
 
 
 def _tree(run: Run) -> list[list[dict[str, Any]]] | None:
@@ -116,7 +162,9 @@ def _tree(run: Run) -> list[list[dict[str, Any]]] | None:
     return [
         [
             {
-                "label": run.tokenizer.label(tokens[-1]) if tokens else run.target_tokens[0],
+                "label": run.tokenizer.labels(tokens[-4:])[-1]
+                if tokens
+                else run.target_tokens[run.first_step],
                 "text": run.tokenizer.decode(tokens),
                 "parent": list(columns[depth - 1]).index(tokens[:-1]) if tokens else None,
                 "total": total,

@@ -1,14 +1,15 @@
 """One visitor's view, kept in step with the URL and with the widgets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from glassformer import Translator
+from glassformer import InputError, Run
 
-from .models import examples, model_name
-from .view import FIELDS, LINK_VERSION, View, as_link, opening_view, updated
+from .models import Loaded, default_name, loaded
+from .view import FIELDS, LINK_VERSION, View, as_link, choices, opening_view, updated
 from .wording import Wording
 
 
@@ -17,24 +18,59 @@ def browser_language() -> str:
 
 
 class Session:
-    def __init__(self, model: Translator) -> None:
-        self.model = model
-        self.adjusted: list[str] = []  # what the link asked for, and could not have
+    def __init__(self) -> None:
         state = st.session_state
-        opening = opening_view(model, examples(model)[model.languages[0]][0], browser_language())
         link = st.query_params.to_dict()
-        if link != state.get("link"):  # a first visit, or the back button
-            state.view, self.adjusted = updated(opening, link, model)
-            expected = {"model": model_name(), "v": LINK_VERSION}
-            self.adjusted += [name for name, value in expected.items() if link.get(name, value) != value]
+        arrived = link != state.get("link")  # a first visit, or the back button
+        changes = state.pop("changes", {})  # a widget's callback runs before this does, and leaves them here
+        name = changes.pop("model", link.get("model", default_name()) if arrived else state.view.model)
+        self.model_error: InputError | None = None
+        try:
+            self.loaded = loaded(name)
+        except InputError as error:
+            self.loaded, self.model_error = loaded(default_name()), error
+        self.model = self.loaded.model
+        opening = opening_view(self.loaded.name, self.model, self.loaded.examples[0], browser_language())
+
+        self.adjusted: list[str] = []  # what the link asked for, and could not have
+        if arrived:
+            view, self.adjusted = updated(opening, link | {"model": opening.model}, self.model)
+            self.adjusted += ["model"] * bool(self.model_error) + ["v"] * (link.get("v", "1") != LINK_VERSION)
             state.visits = state.get("visits", 0) + 1
-        # A widget's callback runs before this does, so it leaves its changes here.
-        state.view, _ = updated(state.view, state.pop("changes", {}), model)
-        self.view: View = state.view
+        elif state.view.model != opening.model:
+            view = _carried_over(state.view, state.examples_seen, opening)
+        else:
+            view = state.view
+        self.view, _ = updated(view, changes, self.model)
         self.say = Wording(self.view.lang)
-        state.link = as_link(self.view, opening)
+
+        state.view, state.examples_seen = self.view, self.loaded.examples
+        state.link = (
+            {}
+            if self.view == opening and not link and name == default_name()
+            else as_link(self.view, opening)
+        )
         if state.link != link:
             st.query_params.from_dict(state.link)
+
+    def runs(
+        self, view: View, on: Loaded | None = None, on_token: Callable[[str], object] | None = None
+    ) -> list[Run]:
+        """One, or one for each sentence of a paragraph."""
+        on = on or self.loaded
+        options = view.run_options(on.model)
+        on.model.read(view.text, options["to"], options["pair"])  # the limit holds for the text as a whole
+        parts = [] if "target" in options else on.model.parts(view.text, options["to"])
+        if len(parts) < 2:
+            return [on.run(view.text, on_token, **options)]
+        shown = min(view.part, len(parts) - 1)
+        return [
+            on.run(part, **options | {"to": to} | ({} if index == shown else {"prefix": ()}))
+            for index, (part, to) in enumerate(parts)
+        ]
+
+    def run(self, view: View, on: Loaded | None = None) -> Run:
+        return self.runs(view, on)[0]
 
     def bound(self, name: str, show: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:
         """The arguments that tie a widget to a field of the view."""
@@ -46,13 +82,13 @@ class Session:
 
         def on_change() -> None:
             value = st.session_state[key]
+            value = int(value) if isinstance(value, bool) else value
             change(**{name: " ".join(map(str, value)) if isinstance(value, list) else value})
 
         return {"key": key, "on_change": on_change}
 
     def choose(self, name: str, labels: dict[str, str] | None = None, show_label: bool = False) -> None:
-        options: Sequence[str] = FIELDS[name].metadata.get("options", ())
-        labels = labels or {option: self.say(f"{name}.{option}") for option in options}
+        labels = labels or {option: self.say(f"{name}.{option}") for option in choices(name, self.model)}
         st.segmented_control(
             self.say(f"{name}.label"),
             list(labels),
@@ -66,8 +102,28 @@ class Session:
         widget(self.say(f"{name}.label"), *FIELDS[name].metadata["range"], **self.bound(name), **options)
 
 
+def _carried_over(old: View, old_examples: list[str], opening: View) -> View:
+    """To another model. What the visitor typed stays; an example gives way to one that suits it."""
+    kept = [
+        "page",
+        "lang",
+        "unit",
+        "compare",
+        "model2",
+        "text2",
+        "layer2",
+        "head2",
+        "beside",
+        "target",
+        "pair",
+    ]
+    return replace(
+        opening, **{name: getattr(old, name) for name in kept + ["text"] * (old.text not in old_examples)}
+    )
+
+
 def change(**changes: object) -> None:
     """For callbacks. Forced tokens and the step belong to one sentence, and go with it."""
-    if changes.keys() & {"text", "target", "to"}:
-        changes = {"force": "", "step": 0} | changes
+    if changes.keys() & {"text", "target", "to", "chat", "part"}:
+        changes = {"force": "", "step": 0, "part": 0} | changes
     st.session_state.changes = st.session_state.get("changes", {}) | changes

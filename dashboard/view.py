@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from glassformer import Sampling, Translator
+from glassformer import Model, Sampling
 
 LINK_VERSION = "1"
-LONGEST_IN_URL = 3000  # characters; a server refuses much longer addresses, and the model such texts
+LONGEST_IN_URL = 3000  # characters; a server refuses much longer addresses
+KIND_OF_MASK = {"padding": "encoder", "look_ahead": "decoder", "combined": "decoder", "cross": "cross"}
 
 
 def one_of(*options: str) -> Any:
@@ -21,8 +22,12 @@ def between(least: float, default: float, most: float) -> Any:
 
 @dataclass(frozen=True)
 class View:
+    model: str = ""
     text: str = ""
     target: str = ""
+    part: int = between(0, 0, 255)  # the sentence on show, of a paragraph
+    pair: str = ""
+    chat: int = between(0, 0, 1)
     to: str = "auto"
     page: str = one_of("attention", "masks", "positions", "decoding")
     lang: str = one_of("en", "zh")
@@ -31,21 +36,28 @@ class View:
     layer: int = between(0, 0, 999)
     head: int = between(0, 0, 999)
     mean: int = between(0, 0, 1)
-    mask: str = one_of("padding", "look_ahead", "combined", "cross")
+    compare: int = between(0, 0, 1)
+    model2: str = ""  # the other side of a comparison; empty is the same as the first side
+    text2: str = ""
+    layer2: int = between(0, 0, 999)
+    head2: int = between(0, 0, 999)
+    mean2: int = between(0, 0, 1)
+    mask: str = one_of(*KIND_OF_MASK)
     beside: str = ""
-    picture: str = one_of("waves", "table", "similarity", "sum")
+    picture: str = one_of("own", "waves", "table", "similarity", "sum")
     dims: str = "0 1 32 33 64 65"
     width: int = between(2, 256, 1024)
     length: int = between(2, 64, 512)
     base: int = between(2, 10_000, 1_000_000)
     rule: str = one_of("greedy", "sample", "beam")
+    new: int = between(0, 10, 200)
     temperature: float = between(0.1, 1.0, 3.0)
     top_k: int = between(0, 0, 50)
     top_p: float = between(0.05, 1.0, 1.0)
     seed: int = between(0, 0, 1_000_000)
     beam: int = between(2, 4, 8)
     force: str = ""  # pieces, not ids, so that a link outlives a change of tokenizer
-    step: int = between(0, 0, 255)
+    step: int = between(0, 0, 511)
 
     @property
     def dimensions(self) -> list[int]:
@@ -58,48 +70,76 @@ class View:
             Sampling(self.temperature, self.top_k, self.top_p, self.seed) if self.rule == "sample" else None
         )
 
-    @property
-    def attention_kind(self) -> str:
+    def attention_kind(self, model: Model) -> str:
         """The attention on show."""
-        if self.page == "masks":
-            return {"padding": "encoder", "cross": "cross"}.get(self.mask, "decoder")
-        return self.kind if self.page == "attention" else "cross"
+        kinds = {"attention": self.kind, "masks": KIND_OF_MASK[self.mask]}
+        return kinds.get(self.page, model.kinds[-1])
 
-    def run_options(self, model: Translator) -> dict[str, Any]:
-        options = {"to": None if self.to == "auto" else self.to}
+    def run_options(self, model: Model) -> dict[str, Any]:
+        pair = self.pair if self.pair.strip() else None
+        options: dict[str, Any] = {
+            "to": None if self.to == "auto" else self.to,
+            "pair": pair,
+            "chat": bool(self.chat),
+        }
+        if "decoder" not in model.kinds:
+            return options
         if self.target.strip():
             return options | {"target": self.target}
-        prefix = tuple(model.tokenizer.pieces.piece_to_id(piece) for piece in self.force.split())
         return options | {
-            "prefix": prefix,
+            "prefix": tuple(map(model.tokenizer.token, self.force.split())),
             "sampling": self.sampling,
             "beam": self.beam if self.rule == "beam" else 1,
+            "max_new_tokens": None if "encoder" in model.kinds else min(self.new, model.max_tokens),
         }
+
+    def plain(self, text: str) -> "View":
+        """For a second text, with nothing that belongs to the first."""
+        return replace(self, text=text, target="", pair="", force="", to="auto", part=0)
 
 
 FIELDS = {option.name: option for option in fields(View)}
 
 
-def opening_view(model: Translator, text: str, lang: str) -> View:
-    layer, head = model.alignment_head or (model.layers("cross") - 1, 0)
-    return View(text=text, lang=lang, layer=layer, head=head, width=model.shape.width)
+def choices(name: str, model: Model) -> list[str]:
+    """A field's options, less those that this model does not have."""
+    options: tuple[str, ...] = FIELDS[name].metadata["options"]
+    match name:
+        case "kind":
+            return [kind for kind in options if kind in model.kinds]
+        case "mask":
+            return [mask for mask in options if KIND_OF_MASK[mask] in model.kinds]
+        case "picture" if model.languages:  # our translators' own scheme is the sinusoids
+            return list(options[1:])
+    return list(options)
 
 
-def updated(view: View, changes: Mapping[str, object], model: Translator) -> tuple[View, list[str]]:
+def opening_view(name: str, model: Model, text: str, lang: str) -> View:
+    layer, head = model.alignment_head or (model.layers(model.kinds[-1]) // 2, 0)
+    view = View(model=name, text=text, lang=lang, layer=layer, head=head, layer2=layer, head2=head)
+    return updated(view, {"width": model.network.table.embedding_dim}, model)[0]
+
+
+def updated(view: View, changes: Mapping[str, object], model: Model) -> tuple[View, list[str]]:
     """The nearest valid view, and the names of the changes that could not be taken as they were."""
     wanted = {name: _parsed(name, str(value)) for name, value in changes.items() if name in FIELDS}
-    view = replace(
-        view, **{name: _nearest(name, value) for name, value in wanted.items() if value is not None}
-    )
-    pieces = model.tokenizer.pieces
-    forced = view.force.split()
+    values = {name: _nearest(name, value) for name, value in wanted.items() if value is not None}
+    for name in ("kind", "mask", "picture"):
+        if values.get(name, getattr(view, name)) not in choices(name, model):
+            values[name] = choices(name, model)[0]
+    view = replace(view, **values)
+    kind, tokenizer, writes = view.attention_kind(model), model.tokenizer, "decoder" in model.kinds
     view = replace(
         view,
         to=view.to if view.to in model.languages else "auto",
-        layer=min(view.layer, model.layers(view.attention_kind) - 1),
-        head=min(view.head, model.shape.heads - 1),
+        pair=view.pair if "pair" in tokenizer.options else "",
+        chat=view.chat if "chat" in tokenizer.options else 0,
+        target=view.target if writes else "",
+        rule=view.rule if writes else "greedy",
+        layer=min(view.layer, model.layers(kind) - 1),
+        head=min(view.head, model.heads(kind) - 1),
         width=view.width - view.width % 2,
-        force=view.force if all(pieces.id_to_piece(pieces.piece_to_id(p)) == p for p in forced) else "",
+        force=view.force if writes and None not in map(tokenizer.token, view.force.split()) else "",
     )
     view = replace(view, dims=" ".join(map(str, view.dimensions)))
     return view, [name for name, value in wanted.items() if getattr(view, name) != value]
@@ -123,10 +163,9 @@ def _nearest(name: str, value: Any) -> Any:
 
 
 def as_link(view: View, opening: View) -> dict[str, str]:
-    """The text and the head always, since a later release may open on others; the rest if changed."""
-    if view == opening:
-        return {}
-    names = [n for n in FIELDS if n in ("text", "layer", "head") or getattr(view, n) != getattr(opening, n)]
+    """The model, text and head always, since another server may open on others; the rest if changed."""
+    always = ("model", "text", "layer", "head")
+    names = [name for name in FIELDS if name in always or getattr(view, name) != getattr(opening, name)]
     values = {name: str(getattr(view, name)) for name in names}
     return {name: value for name, value in values.items() if len(value) <= LONGEST_IN_URL} | {
         "v": LINK_VERSION

@@ -1,5 +1,6 @@
 """Every text of the interface, from wording.toml, in English or Chinese."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,18 @@ class Wording:
         return self.section("language").get(code, code)
 
     def error(self, error: InputError) -> str:
-        return (
-            self(f"error.{error.reason}", **error.details) if error.reason in TEXTS["error"] else str(error)
-        )
+        """As Markdown."""
+        if error.reason not in TEXTS["error"]:
+            return literal(str(error))
+        details = {
+            name: literal(value) if isinstance(value, str) else value for name, value in error.details.items()
+        }
+        return self(f"error.{error.reason}", **details)
+
+
+def literal(text: str) -> str:
+    """For where Streamlit reads Markdown. In a code span, no link, emoji or formula comes to life."""
+    if re.fullmatch(r"[^\W_]+(?:[^\W_]|[^\x00-\x7f]|[ ,?!'()]|-(?![->])|\.(?![a-zA-Z]))*", text):
+        return text
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {' '.join(text.split())} {fence}"

@@ -11,9 +11,13 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .api import Run, Sampling, Translator, load
+    from dashboard.notebook import show, watch  # noqa: TID251
 
-__all__ = ["InputError", "Run", "Sampling", "Translator", "load"]
+    from .core import Sampling
+    from .pretrained import Model, Run, load
+
+__all__ = ["InputError", "Model", "Run", "Sampling", "load", "show", "watch"]
+_HOMES = {"Sampling": "core", "show": "dashboard.notebook", "watch": "dashboard.notebook"}
 
 # A wheel has core/, pretrained/ and dashboard/ inside this package. A clone has them beside it.
 if not Path(__file__).with_name("core").is_dir():
@@ -23,5 +27,5 @@ if not Path(__file__).with_name("core").is_dir():
 def __getattr__(name: str) -> Any:
     """Import torch on first use, so that `glassformer --help` answers at once."""
     if name in __all__:
-        return getattr(import_module(".api", __name__), name)
+        return getattr(import_module(f".{_HOMES.get(name, 'pretrained')}", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

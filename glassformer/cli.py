@@ -26,7 +26,7 @@ def parser() -> argparse.ArgumentParser:
         prog="glassformer",
         description="Watch a real Transformer translate. With no command, this opens the dashboard.",
     )
-    model_help = "a folder that `glassformer train` wrote (default: the bundled translator)"
+    model_help = "a Hub name or a folder (default: the bundled translator)"
     top.add_argument("--version", action="version", version=version("glassformer"))
     top.add_argument("--port", type=int, help="default: 8501, or the next that is free")
     top.add_argument("--no-browser", action="store_true", help="only print the address")

@@ -8,9 +8,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from glassformer.core import Shape
-from glassformer.pretrained import Finding, folder, read_lines, save_findings
+from glassformer.pretrained import BUNDLED_NAME, Finding, Model, folder, load, read_lines, save_findings
 
-from .api import Translator, load
 from .errors import InputError
 from .settings import Settings
 
@@ -25,13 +24,18 @@ def translate(arguments: Namespace) -> None:
     else:
         lines = read_lines(arguments.file or Path("-"), arguments.encoding)
     model = load(arguments.model)
-    with tqdm(total=len(lines), unit="line", delay=1, leave=False, disable=None) as bar:
-        translations = model.translate(lines, to=arguments.to, beam=arguments.beam, progress=bar.update)
+    with tqdm(unit=" sentences", delay=1, leave=False, disable=None) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        translations = model.translate(lines, to=arguments.to, beam=arguments.beam, progress=progress)
     for number, translation in enumerate(translations, start=1):
         # As bytes, or a redirected output on Windows would be in a code page that has no Chinese.
         sys.stdout.buffer.write(translation.text.encode() + b"\n")
         if translation.foreign:
-            print(f"Line {number}: this model knows only {' and '.join(model.languages)}.", file=sys.stderr)
+            print(f"Line {number}: this model never learnt some of its characters.", file=sys.stderr)
         if translation.stopped_at_limit:
             print(f"Line {number}: the output stopped at the length limit.", file=sys.stderr)
     sys.stdout.flush()
@@ -46,7 +50,9 @@ def train(arguments: Namespace) -> None:
     }
     start: Shape | folder.Trained
     if arguments.start_from:
-        start = folder.load(folder.find(arguments.start_from))
+        start = folder.load(
+            folder.BUNDLED if arguments.start_from == BUNDLED_NAME else folder.find(arguments.start_from)
+        )
         languages = start.tokenizer.languages
         if sizes or tuple(arguments.languages or languages) != languages:
             raise InputError(f"--start-from keeps that model's shape and languages ({' '.join(languages)}).")
@@ -59,10 +65,19 @@ def train(arguments: Namespace) -> None:
     print(f"Saved. To look inside it: glassformer --model {arguments.out}")
 
 
+def _two_way(name: str | Path | None) -> Model:
+    model = load(name)
+    if not model.languages:
+        raise InputError(
+            f"This command is for our own two-way translators, and that is a {model.family} model."
+        )
+    return model
+
+
 def evaluate(arguments: Namespace) -> None:
     from glassformer.pretrained import training
 
-    model = load(arguments.model)
+    model = _two_way(arguments.model)
     pairs = training.read_pairs(arguments.file, model.languages, arguments.encoding)
     dictionary = arguments.dictionary and training.read_pairs(
         arguments.dictionary, model.languages, arguments.encoding
@@ -86,7 +101,7 @@ def roles(arguments: Namespace) -> None:
 
     survey = training.head_survey
     path = folder.find(arguments.model)
-    model, encoding = Translator(folder.load(path)), arguments.encoding
+    model, encoding = _two_way(path), arguments.encoding
     corpora = [(file.stem, list(survey.read_treebank(file, encoding))) for file in arguments.treebanks]
     corpora += [(file.stem, list(survey.read_pronouns(file, encoding))) for file in arguments.pronouns]
     findings: list[Finding] = []

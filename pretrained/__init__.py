@@ -1,23 +1,28 @@
-"""Where weights come from: the bundled translator, its tokenizer, and the trainer that made both."""
+"""Where weights come from: the bundled translator and its trainer, and published checkpoints."""
 
 from typing import TYPE_CHECKING
 
 from . import folder
 from .files import read_lines
-from .findings import Finding, load_findings, save_findings
-from .run import Run
-from .translator import Translator
+from .findings import Finding, save_findings
+from .loading import BUNDLED_NAME, load
+from .model import Model
+from .run import Axes, Run
+from .words import split_words
 
 if TYPE_CHECKING:  # it loads only for those who ask for it
     from . import training
 
 __all__ = [
+    "BUNDLED_NAME",
+    "Axes",
     "Finding",
+    "Model",
     "Run",
-    "Translator",
     "folder",
-    "load_findings",
+    "load",
     "read_lines",
     "save_findings",
+    "split_words",
     "training",
 ]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,11 @@ import safetensors.torch
 import torch
 from safetensors import SafetensorError
 
-from glassformer.core import EncoderDecoder, Shape, original_transformer
+from glassformer.core import Shape, Transformer, original_transformer
 from glassformer.errors import InputError
 
+from .bilingual import PAD, BilingualTokenizer
 from .text import Casing
-from .tokenizer import PAD, Tokenizer
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent / "en-zh"
@@ -23,8 +24,8 @@ CONFIG, WEIGHTS, PIECES, LEXICON = "config.json", "model.safetensors", "tokenize
 
 @dataclass(frozen=True)
 class Trained:
-    network: EncoderDecoder
-    tokenizer: Tokenizer
+    network: Transformer
+    tokenizer: BilingualTokenizer
     shape: Shape
     # The (layer, head) of the cross-attention that was trained to follow word alignments, if any.
     alignment_head: tuple[int, int] | None = None
@@ -32,13 +33,17 @@ class Trained:
     examples: dict[str, list[str]] = field(default_factory=dict)
 
 
-def find(model: str | Path | None) -> Path:
-    if model is None:
-        return BUNDLED
-    path = Path(model).expanduser()
-    if not path.is_dir():
-        raise InputError(f"There is no model folder at {path}.", "no_folder")
-    return path
+def find(name: str) -> Path:
+    with suppress(OSError, RuntimeError):  # a name that no file system could hold, or an unknown ~user
+        if name and (path := Path(name).expanduser()).is_dir():
+            return path
+    raise InputError(f"There is no model folder at {name}.", "no_folder", name=name)
+
+
+def is_own(folder: Path) -> bool:
+    """Whether `glassformer train` wrote it. Either sign will do, so that a damaged one is still known."""
+    config = folder / CONFIG
+    return (folder / LEXICON).exists() or (config.is_file() and b"glassformer_format" in _read(config))
 
 
 def save(model: Trained, folder: Path) -> None:
@@ -80,7 +85,7 @@ def _read(path: Path, config: dict[str, Any] | None = None) -> bytes:
     try:
         content = path.read_bytes()
     except OSError as error:
-        message = f"Cannot read the model file {path}: {error.strerror}. Restore it, or install again."
+        message = f"Cannot read the model file {path}: {error.strerror}. Restore it, or get the model again."
         raise InputError(message, "missing_file", file=path.name) from error
     # A flipped bit in the weights would load without complaint, and draw wrong pictures.
     if config and hashlib.sha256(content).hexdigest() != config["sha256"][path.name]:
@@ -89,7 +94,7 @@ def _read(path: Path, config: dict[str, Any] | None = None) -> bytes:
 
 
 def damaged(path: Path) -> InputError:
-    message = f"The model file {path} is damaged, or not Glassformer's. Restore it, or install again."
+    message = f"The model file {path} is damaged. Restore it, or get the model again."
     return InputError(message, "damaged_file", file=path.name)
 
 
@@ -104,7 +109,7 @@ def _build(config: dict[str, Any], files: dict[str, bytes]) -> Trained:
         for name, parameter in parameters.items():
             parameter.copy_(weights[name])
     lexicon = json.loads(files[LEXICON])
-    tokenizer = Tokenizer(files[PIECES], Casing(lexicon["casing"]), lexicon["counts"])
+    tokenizer = BilingualTokenizer(files[PIECES], Casing(lexicon["casing"]), lexicon["counts"])
     head = config["alignment_head"]
     return Trained(
         network, tokenizer, shape, (head[0], head[1]) if head else None, config.get("examples", {})

@@ -1,8 +1,10 @@
-"""One pass of a sentence through the model, with everything that was computed on the way."""
+"""One pass of a text through the model, with everything that was computed on the way."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
+from importlib import import_module
 
 import torch
 from torch import Tensor
@@ -10,9 +12,7 @@ from torch import Tensor
 from glassformer.core import Search, attention_name, merge_words
 from glassformer.errors import InputError
 
-from .tokenizer import END, Tokenizer
-
-KINDS = ("encoder", "decoder", "cross")
+from .tokens import Tokenizer
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,14 @@ class Axes:
 @dataclass(frozen=True, eq=False)
 class Run:
     text: str  # as typed
-    source_language: str
-    target_language: str
+    pair: str | None
+    source_language: str | None
+    target_language: str | None
     source_ids: list[int] = field(repr=False)  # what the encoder read
-    target_ids: list[int] = field(repr=False)  # what the decoder read, from its start token on
-    predicted_ids: list[int] = field(repr=False)  # the token that followed each of those
+    target_ids: list[int] = field(repr=False)  # what the decoder read, from its start token or prompt on
+    written_ids: list[int] = field(repr=False)  # the output
+    first_step: int = field(repr=False)  # the decoder's row that predicts the output's first token
+    stopped_at_limit: bool
     tensors: dict[str, Tensor] = field(repr=False)  # by name, without the batch axis
     tokenizer: Tokenizer = field(repr=False)
     search: Search | None = field(default=None, repr=False)  # the tree, after a beam search
@@ -41,58 +44,113 @@ class Run:
             raise unknown_name(name, self.tensors)
         return self.tensors[name]
 
-    @property
-    def output(self) -> str:
-        return self.tokenizer.decode(self.predicted_ids)
+    def _repr_html_(self) -> str:
+        """For Jupyter. This is the one import that points up, and only a notebook makes it."""
+        return str(import_module("glassformer.dashboard.notebook").run_html(self))
 
     @property
-    def stopped_at_limit(self) -> bool:
-        return END not in self.predicted_ids
+    def kinds(self) -> list[str]:
+        """The kinds of attention that it has."""
+        return [
+            kind
+            for kind in ("encoder", "decoder", "cross")
+            if f"{attention_name(kind, 0)}.mask" in self.tensors
+        ]
+
+    @property
+    def blanks(self) -> list[int]:
+        """The positions of the [MASK] tokens that the model can fill."""
+        fills = "logits" in self.tensors
+        return [
+            index for index, token in enumerate(self.source_ids) if fills and token == self.tokenizer.blank
+        ]
+
+    @property
+    def output(self) -> str:
+        """The translation, the continuation, or the text with each [MASK] filled in."""
+        if self.target_ids:
+            written = self.tokenizer.decode(self.written_ids)
+            return written.strip() if self.source_ids else written
+        return " ".join(
+            self.filled({blank: int(self.logits[blank].argmax()) for blank in self.blanks})
+        ).strip()
+
+    def filled(self, tokens: dict[int, int]) -> tuple[str, str]:
+        """The text and its pair, with tokens put into the blanks at the given positions."""
+        if not self.blanks or self.tokenizer.blank is None:
+            return self.text, self.pair or ""
+        mark, blanks = self.tokenizer.piece(self.tokenizer.blank), iter(self.blanks)
+
+        def fill(text: str) -> str:
+            first, *rest = text.split(mark)
+            words = (self.tokenizer.label(tokens[b]) if (b := next(blanks)) in tokens else mark for _ in rest)
+            return first + "".join(word + after for word, after in zip(words, rest, strict=True))
+
+        return fill(self.text), fill(self.pair or "")
 
     @property
     def foreign(self) -> bool:
-        """Whether the source has a script that the model never learnt."""
-        return self.tokenizer.is_foreign(self.source_ids)
+        """Whether the text has characters that the model never learnt."""
+        return self.tokenizer.is_foreign(self.source_ids or self.target_ids[: self.first_step + 1])
+
+    @cached_property
+    def predicted_ids(self) -> list[int]:
+        """For each row of the decoder, the token that followed; or, if none did, the likeliest."""
+        following = self.target_ids[1 : self.first_step + 1] + self.written_ids
+        if self.target_ids and not self.source_ids:
+            following.append(int(self.logits[len(following)].argmax()))
+        return following + [self.tokenizer.pad] * (len(self.target_ids) - len(following))
 
     @cached_property
     def source_tokens(self) -> list[str]:
         return self.tokenizer.labels(self.source_ids)
 
     @cached_property
-    def target_tokens(self) -> list[str]:
-        return [self.tokenizer.label(self.target_ids[0]), *self.predicted_tokens[:-1]]
+    def _decoder_labels(self) -> list[str]:
+        return self.tokenizer.labels(self.target_ids[:1] + self.predicted_ids)
 
-    @cached_property
+    @property
     def predicted_tokens(self) -> list[str]:
-        return self.tokenizer.labels(self.predicted_ids)
+        return self._decoder_labels[1:]
+
+    @property
+    def target_tokens(self) -> list[str]:
+        labels = zip(self.target_ids, self._decoder_labels, strict=False)
+        return ["<pad>" if token == self.tokenizer.pad else label for token, label in labels]
 
     @property
     def logits(self) -> Tensor:
         """[positions, vocabulary]"""
+        if "logits" not in self.tensors:
+            raise InputError("This model was published without an output layer, so it has no logits.")
         return self["logits"]
 
     @property
     def probabilities(self) -> Tensor:
         return self.logits.softmax(dim=-1)
 
-    def attention(self, kind: str, words: bool = False) -> Tensor:
-        """[layers, heads, queries, keys]. With `words`, pieces are merged into words."""
-        check_kind(kind)
+    def layers(self, kind: str) -> list[Tensor]:
+        """Each layer's weights, [heads, queries, keys], without the copy that `attention` makes."""
+        check_kind(kind, self.kinds)
         layers: list[Tensor] = []
         while (name := f"{attention_name(kind, len(layers))}.weights") in self.tensors:
             layers.append(self.tensors[name])
-        return self._merged(torch.stack(layers), kind) if words else torch.stack(layers)
+        return layers
+
+    def attention(self, kind: str, words: bool = False) -> Tensor:
+        """[layers, heads, queries, keys]. With `words`, pieces are merged into words."""
+        attention = torch.stack(self.layers(kind))
+        return self._merged(attention, kind) if words else attention
 
     def mask(self, kind: str, words: bool = False) -> Tensor:
         """[queries, keys], as the first layer used it: True where a query may attend."""
-        check_kind(kind)
-        name = attention_name(kind, 0)
-        mask = self[f"{name}.mask"].expand_as(self[f"{name}.scores"])[0]
+        weights = self.layers(kind)[0]
+        mask = self[f"{attention_name(kind, 0)}.mask"].expand_as(weights)[0]
         return self._merged(mask.float(), kind) > 0 if words else mask
 
     def axes(self, kind: str, words: bool = False) -> Axes:
         """The labels that go with `attention(kind, words)`."""
-        check_kind(kind)
+        check_kind(kind, self.kinds)
         if not words:
             if kind == "encoder":
                 return Axes(self.source_tokens, self.source_tokens, None)
@@ -117,11 +175,11 @@ class Run:
         return [self.tokenizer.words(ids) for ids in sides[kind]]
 
 
-def check_kind(kind: str) -> None:
-    if kind not in KINDS:
-        raise InputError(f"There is no {kind!r} attention. Choose from: {', '.join(KINDS)}.")
+def check_kind(kind: str, kinds: Sequence[str]) -> None:
+    if kind not in kinds:
+        raise InputError(f"This model has no {kind!r} attention. Choose from: {', '.join(kinds)}.")
 
 
-def unknown_name(name: str, tensors: dict[str, Tensor]) -> InputError:
-    nearest = get_close_matches(str(name), tensors, n=3, cutoff=0)
+def unknown_name(name: str, names: Iterable[str]) -> InputError:
+    nearest = get_close_matches(str(name), list(names), n=3, cutoff=0)
     return InputError(f"No tensor is named {name!r}. The nearest names are: {', '.join(nearest)}.")

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import regex
@@ -28,7 +28,7 @@ def tidy(text: str) -> str:
         text = regex.sub(mark, lambda found: found[0].translate(_FULL_WIDTH), text)
         text = regex.sub(r'"([^"]*)"', r"“\1”", text)
     else:
-        text = regex.sub(r" (?=[,.?!]+(?: |$))", "", text.replace("。", ". ").replace("、", ", "))
+        text = regex.sub(r" (?=[,.?!]+(?: |$)|[,?!]\p{LC})", "", text.replace("。", ". ").replace("、", ", "))
         text = regex.sub(r"(?<=\p{LC}[,?!;])(?=\p{LC})|(?<=\p{Ll}{2}\.)(?=\p{Lu})| +", " ", text)
     return without_gaps(text)
 
@@ -55,6 +55,10 @@ def sentences(text: str) -> list[str]:
     """Split tidy text after its stops, but not after an initial or a title such as Mr."""
     boundary = r"(?<=[。？！]”?)(?![。？！”])|(?<=[.?!]\"?)(?<!\b(?:\p{L}|[A-Z][a-z]|Mrs|Prof)\.) "
     return [sentence for sentence in regex.split(boundary, text) if sentence]
+
+
+def joined(passages: Sequence[str]) -> str:
+    return passages[0] if len(passages) == 1 else without_gaps(" ".join(passages))
 
 
 class Casing:

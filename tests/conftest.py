@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from hypothesis import settings
 
@@ -22,3 +24,22 @@ def cli(capfd):
         return capfd.readouterr().out
 
     return run
+
+
+@pytest.fixture(scope="session")
+def checkpoints(tmp_path_factory):
+    return tmp_path_factory.mktemp("checkpoints")
+
+
+@pytest.fixture(scope="session")
+def tiny(checkpoints):
+    """From a family's name to its folder, and its tokenizer and model in `transformers`."""
+
+    @cache
+    def checkpoint(family):
+        from tests.tiny_models import write_checkpoint
+
+        folder = checkpoints / "tiny" / family
+        return folder, *write_checkpoint(family, folder)
+
+    return checkpoint

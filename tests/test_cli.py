@@ -40,7 +40,7 @@ def test_pipes_are_utf8_whatever_the_locale():
         (["translate", "Hi.\n" + "猫" * 5000], "Line 2.*256 tokens"),
         (["translate", "--file", "absent.txt"], "absent.txt"),
         (["translate", "Hi.", "--to", "fr"], "en, zh"),
-        (["--model", "absent", "translate", "Hi."], "no model folder"),
+        (["--model", "./absent", "translate", "Hi."], "no model folder"),
         (["--port", "70000"], "65535"),
     ],
 )

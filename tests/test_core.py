@@ -11,9 +11,11 @@ from torch.testing import assert_close
 
 from glassformer.core import (
     NO_PROBE,
+    Heads,
     Probe,
+    SelfAttention,
     Shape,
-    attend,
+    attention_weights,
     heads_off,
     look_ahead_mask,
     original_transformer,
@@ -113,29 +115,28 @@ def test_training_mode_changes_nothing(network):
     assert torch.equal(network.train()(SOURCE, TARGET), network.eval()(SOURCE, TARGET))
 
 
-def weights_of(queries, keys, mask):
-    record = {}
-    attend(queries, keys, keys, mask, 1.0, Probe(record=record))
-    return record["weights"]
-
-
 def test_attention_on_paper():
-    queries = torch.tensor([[[[math.log(3)]]]])
-    keys, values = torch.tensor([[[[2.0], [0.0]]]]), torch.tensor([[[[4.0], [8.0]]]])
-    everything = torch.ones(1, 1, 1, 2, dtype=torch.bool)
-    # The scores are ln 3 and 0, so the weights are 3/4 and 1/4.
-    assert float(attend(queries, keys, values, everything, 0.5, NO_PROBE)) == pytest.approx(5.0)
+    block = SelfAttention(1, Heads(1, 1, 1, scale=0.5)).requires_grad_(False)
+    for projection, weight, bias in [
+        ("query", 0, math.log(3)),
+        ("key", 1, 0),
+        ("value", -2, 8),
+        ("output", 1, 0),
+    ]:
+        getattr(block, projection).weight.fill_(weight)
+        getattr(block, projection).bias.fill_(bias)
+    # The keys are 2 and 0, so the scores are ln 3 and 0, and the weights 3/4 and 1/4. The values are 4 and 8.
+    output = block(torch.tensor([[[2.0], [0.0]]]), torch.ones(1, 1, 1, 2, dtype=torch.bool), {}, NO_PROBE)
+    assert output.flatten().tolist() == pytest.approx([5, 5])
 
 
 def test_a_masked_key_loses_even_to_a_hugely_negative_score():
-    mask = torch.tensor([[[[True, False], [False, False]]]])
-    weights = weights_of(torch.ones(1, 1, 2, 1), torch.tensor([[[[-2e9], [5.0]]]]), mask)
-    assert weights[0, 0].tolist() == [[1, 0], [0, 0]]
+    scores, mask = torch.tensor([[-2e9, 5.0]] * 2), torch.tensor([[True, False], [False, False]])
+    assert attention_weights(scores, mask, NO_PROBE).tolist() == [[1, 0], [0, 0]]
 
 
 def test_a_square_mask_goes_by_query_and_not_by_head():
-    weights = weights_of(torch.zeros(1, 4, 4, 2), torch.zeros(1, 4, 4, 2), look_ahead_mask(4))
-    for head in weights[0]:
+    for head in attention_weights(torch.zeros(1, 4, 4, 4), look_ahead_mask(4), NO_PROBE)[0]:
         assert_close(head, torch.ones(4, 4).tril() / torch.tensor([[1], [2], [3], [4]]))
 
 

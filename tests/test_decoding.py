@@ -49,8 +49,9 @@ def test_steps_with_the_cache_equal_one_teacher_forced_pass():
 def test_a_wide_beam_finds_what_trying_every_sentence_finds(seed):
     network = network_for(seed)
     sentences = [(*body, END) for length in range(3) for body in product([0, 1, 3], repeat=length)]
+    sentences += product([0, 1, 3], repeat=3)  # cut off by the limit
     best = max(sentences, key=lambda tokens: log_probability(network, tokens) / len(tokens))
-    search = beam_search(Drafts(network, SOURCE, START), 64, END, limit=3)
+    search = beam_search(Drafts(network, SOURCE, START), 64, {END}, limit=3)
     assert search.best.tokens == best
     for node in search.steps[-1]:
         assert node.log_probability == pytest.approx(log_probability(network, node.tokens), abs=1e-4)
@@ -59,8 +60,8 @@ def test_a_wide_beam_finds_what_trying_every_sentence_finds(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_beam_of_one_is_greedy(seed):
     network = network_for(seed)
-    [written] = generate(Drafts(network, SOURCE, START), greedy, END, limit=6)
-    assert list(beam_search(Drafts(network, SOURCE, START), 1, END, limit=6).best.tokens) == written
+    [written] = generate(Drafts(network, SOURCE, START), greedy, {END}, limit=6)
+    assert list(beam_search(Drafts(network, SOURCE, START), 1, {END}, limit=6).best.tokens) == written
 
 
 @pytest.mark.parametrize(

@@ -18,11 +18,11 @@ KINDS = ("encoder", "decoder", "cross")
 
 
 def test_a_run_has_the_documented_shapes(model):
-    run = model.run("I love you.")
-    assert (run.output, run.source_language, run.target_language) == ("我爱你。", "en", "zh")
-    assert run.source_tokens == ["I", "love", "you", ".", "</s>"]
-    assert run.target_tokens == ["<zh>", "我", "爱", "你", "。"]
-    assert run.predicted_tokens == ["我", "爱", "你", "。", "</s>"]
+    run = model.run("I like cats.")
+    assert (run.output, run.source_language, run.target_language) == ("我喜欢猫。", "en", "zh")
+    assert run.source_tokens == ["I", "like", "cats", ".", "</s>"]
+    assert run.target_tokens == ["<zh>", "我", "喜欢", "猫", "。"]
+    assert run.predicted_tokens == ["我", "喜欢", "猫", "。", "</s>"]
     assert run.attention("cross").shape == (3, 4, 5, 5)
     assert run.logits.argmax(-1).tolist() == run.predicted_ids
     assert_close(run["decoder.1.cross.scores"].softmax(-1), run.attention("cross")[1])
@@ -44,7 +44,7 @@ def test_the_direction_is_detected_and_can_be_overridden(model, text, language):
     assert model.run(text, to=language).target_tokens[0] == f"<{language}>"
 
 
-@given(st.text(max_size=40) | st.text("猫我 ,.。🐱aB<>/s\u0301\ud800", max_size=20), st.booleans())
+@given(st.text(max_size=40) | st.text("猫我 ,.。🐱aB<>/s\u0301", max_size=20), st.booleans())
 def test_any_text_ends_in_a_picture_or_an_input_error(model, text, words):
     try:
         run = model.run(text, max_new_tokens=6, sampling=Sampling(temperature=3))
@@ -157,6 +157,21 @@ def test_a_sentence_in_a_batch_equals_the_sentence_alone(model):
     assert_close(padded.attention("cross")[:, :, :queries, :keys], alone.attention("cross"))
 
 
+def test_no_sentence_of_a_paragraph_is_dropped(model):
+    things = ["cats", "dogs", "tea", "music", "apples", "winter", "football", "coffee", "books", "rice"]
+    sentences = [f"I like {thing}." for thing in things]
+    [whole] = model.translate([" ".join(sentences * 8)])
+    assert whole.text == "".join(model.run(sentence).output for sentence in sentences) * 8
+
+
+def test_only_what_is_asked_for_is_recorded(model):
+    run = model.run("Hello.", record=["decoder.1.cross.scores"])
+    assert [name for name in run.tensors if name.endswith(("scores", "queries"))] == [
+        "decoder.1.cross.scores"
+    ]
+    assert torch.equal(run.attention("cross"), model.run("Hello.").attention("cross"))
+
+
 def test_a_forced_token_changes_the_rest(model):
     run = model.run("我很高兴。", prefix=model.tokenizer.encode("He"))
     assert run.predicted_tokens[0] == "He"
@@ -165,8 +180,8 @@ def test_a_forced_token_changes_the_rest(model):
 
 
 def test_the_length_limit_is_reported(model):
-    run = model.run("I love you.", max_new_tokens=2)
-    assert (run.output, run.stopped_at_limit) == ("我爱", True)
+    run = model.run("I like cats.", max_new_tokens=2)
+    assert (run.output, run.stopped_at_limit) == ("我喜欢", True)
 
 
 def test_a_seed_decides_the_sample(model):

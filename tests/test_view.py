@@ -18,15 +18,15 @@ VALUES = (
 
 @pytest.fixture(scope="module")
 def opening(model):
-    return opening_view(model, "Hello.", "en")
+    return opening_view("en-zh", model, "Hello.", "en")
 
 
 @given(st.dictionaries(st.sampled_from(sorted(FIELDS.keys() - {"text", "target"})), VALUES))
 def test_any_link_gives_a_view_that_runs_and_survives_a_reload(model, opening, link):
     view, _ = updated(opening, link, model)
     assert updated(opening, as_link(view, opening), model) == (view, [])
-    run = model.run(view.text, max_new_tokens=3, **view.run_options(model))
-    assert run.attention(view.attention_kind)[view.layer, view.head].sum() > 0
+    run = model.run(view.text, **view.run_options(model) | {"max_new_tokens": 3})
+    assert run.attention(view.attention_kind(model))[view.layer, view.head].sum() > 0
 
 
 def test_the_nearest_valid_view_is_taken_and_the_changes_named(model, opening):
@@ -46,9 +46,10 @@ def test_the_nearest_valid_view_is_taken_and_the_changes_named(model, opening):
 
 def test_a_version_1_link_opens_whole(model, opening):
     link = (
+        "model=en-zh&part=1&compare=1&model2=gpt2&text2=Bye&layer2=1&head2=2&mean2=1&new=5&"
         "text=Hi&target=嗨&to=zh&page=masks&lang=zh&kind=decoder&unit=words&layer=1&head=3&mean=1&mask=combined"
         "&beside=Yes&picture=table&dims=2 3&width=64&length=20&base=100&rule=sample&temperature=0.5&top_k=5"
-        "&top_p=0.9&seed=7&beam=3&force=我 爱&step=2&v=1"
+        "&top_p=0.9&seed=7&beam=3&force=我 喜欢&step=2&v=1"
     )
     fields = dict(part.split("=") for part in link.split("&"))
     view, adjusted = updated(opening, fields, model)
@@ -59,4 +60,4 @@ def test_every_text_is_in_both_languages_with_the_same_blanks():
     for section in TEXTS.values():
         for english, chinese in section.values():
             assert sorted(re.findall(r"{.*?}", english)) == sorted(re.findall(r"{.*?}", chinese))
-            assert re.search("[\u4e00-\u9fff]", chinese) or chinese == "Top-p"
+            assert re.search("[\u4e00-\u9fff]", chinese) or chinese in ("Top-p", "{megabytes} MB")

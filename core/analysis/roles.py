@@ -21,10 +21,10 @@ class Role(NamedTuple):
     baseline: float
 
 
-def simple_roles(attention: Tensor, mask: Tensor, sinks: Tensor, reads_itself: bool) -> Iterator[Role]:
+def simple_roles(layers: Sequence[Tensor], mask: Tensor, sinks: Tensor, reads_itself: bool) -> Iterator[Role]:
     """The roles that one sentence can show, each against attention spread evenly over the open keys.
 
-    attention [layers, heads, queries, keys]; mask [queries, keys]; sinks [keys]
+    each layer [heads, queries, keys]; mask [queries, keys]; sinks [keys]
     """
     choices = mask.sum(dim=-1, keepdim=True)
     even = mask / choices.clamp(min=1)
@@ -37,10 +37,12 @@ def simple_roles(attention: Tensor, mask: Tensor, sinks: Tensor, reads_itself: b
         rows = has_a_choice & (cells & mask).any(dim=-1)
         if rows.any():
             baseline = float((even * cells)[rows].sum(dim=-1).mean())
-            scores = (attention * cells)[:, :, rows].sum(dim=-1).mean(dim=-1)
+            counted = (cells & rows[:, None]).flatten() / rows.sum()
+            scores = torch.stack([layer.flatten(1) @ counted for layer in layers])
             yield from _heads(name, scores, baseline, above=baseline + CLEARLY * (1 - baseline) + 1e-6)
     if has_a_choice.any():
-        entropy = torch.special.entr(attention).sum(dim=-1) / choices[:, 0].log()
+        sums = [torch.linalg.vecdot(layer, layer.clamp(min=1e-12).log_()) for layer in layers]
+        entropy = -torch.stack(sums) / choices[:, 0].log()
         yield from _heads("broad", entropy[:, :, has_a_choice].mean(dim=-1), 1.0, above=BROAD)
 
 

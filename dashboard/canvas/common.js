@@ -22,13 +22,13 @@ const brief = (value) => (value === -Infinity ? "−∞" : Math.abs(value) > 1 ?
 const percent = (value) => (value > 0 && value < 0.0005 ? "<0.1%" : `${(100 * value).toFixed(1)}%`);
 
 // A packed tensor, as a list of its last two axes' matrices.
-function matrices({ shape, bytes }) {
+function matrices({ shape, type, unit, bytes }) {
   const raw = Uint8Array.fromBase64?.(bytes) ?? Uint8Array.from(atob(bytes), (letter) => letter.charCodeAt(0));
-  const all = new Float32Array(raw.buffer);
+  const all = new { "torch.float32": Float32Array, "torch.uint16": Uint16Array, "torch.uint8": Uint8Array }[type](raw.buffer);
   const [rows, columns] = shape.slice(-2);
   return range(all.length / (rows * columns)).map((index) => {
     const values = all.subarray(index * rows * columns, (index + 1) * rows * columns);
-    return { rows, columns, at: (row, column) => values[row * columns + column] };
+    return { rows, columns, at: (row, column) => values[row * columns + column] * unit };
   });
 }
 

@@ -1,13 +1,13 @@
 // Every head's attention, small, on one canvas: a row for each layer, and a last column for its mean.
 
-function headGrid(parent, { maps, mask, scale, layers, badges, say, height, choose, tip }) {
+function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, height, choose, tip }) {
   const slots = maps.length / layers;
   const { rows, columns } = mask;
-  const [margin, heading, footing, gap] = [22, 20, 20, 8];
-  const width = parent.clientWidth;
+  const [margin, heading, footing, gap, least] = dense ? [22, 20, 0, 5, 30] : [22, 20, 20, 8, 44];
+  const width = parent.clientWidth - (dense ? 10 : 0); // room for a scroll bar
   const pitchX = (width - margin) / slots;
-  const cell = Math.min((pitchX - gap) / columns, Math.max(44, (height - heading) / layers - footing - gap / 2) / rows);
-  const pitchY = Math.max(rows * cell, 44) + footing + gap / 2;
+  const cell = Math.min((pitchX - gap) / columns, Math.max(least, (height - heading) / layers - footing - 4) / rows);
+  const pitchY = Math.max(rows * cell, least) + footing + 4;
   const canvas = el("canvas");
   const place = (x, y, w, h) => `left:${x}px; top:${y}px; width:${w}px; height:${h}px`;
   const pen = penFor(canvas, width, heading + layers * pitchY);
@@ -15,9 +15,9 @@ function headGrid(parent, { maps, mask, scale, layers, badges, say, height, choo
   const buttons = maps.map((map, index) => {
     const [layer, head] = [Math.floor(index / slots), index % slots];
     const [x, y] = [margin + head * pitchX, heading + layer * pitchY];
-    paintCells(pen, { x: x + (pitchX - columns * cell) / 2, y: y + 4, cell }, map, scale, mask);
+    paintCells(pen, { x: x + (pitchX - columns * cell) / 2, y: y + (dense ? 2 : 4), cell }, map, scale, mask);
     const name = fill(head === slots - 1 ? say.mean_name : say.head_name, { layer, head });
-    const roles = badges[layer][head] ?? [];
+    const roles = badges?.[layer][head] ?? [];
     return el(
       "button.head",
       {
@@ -30,14 +30,14 @@ function headGrid(parent, { maps, mask, scale, layers, badges, say, height, choo
         onpointerleave: tip.hide,
       },
       el("em"),
-      roles.length > 0 && el("span.badge", {}, roles[0].name, roles.length > 1 && ` +${roles.length - 1}`),
+      roles.length > 0 && (dense ? el("span.sign", {}, roles[0].sign) : el("span.badge", {}, roles[0].name, roles.length > 1 && ` +${roles.length - 1}`)),
     );
   });
   const titles = [
     range(slots).map((head) =>
-      el("span.title", { style: place(margin + head * pitchX, 0, pitchX, heading) }, head === slots - 1 ? say.mean : fill(say.head, { head })),
+      el("span.title", { style: place(margin + head * pitchX, 0, pitchX, heading) }, head === slots - 1 ? say.mean : dense ? head : fill(say.head, { head })),
     ),
-    range(layers).map((layer) => el("span.title.side", { style: place(0, heading + layer * pitchY, margin, pitchY - footing + 6) }, fill(say.layer, { layer }))),
+    range(layers).map((layer) => el(dense ? "span.title" : "span.title.side", { style: place(0, heading + layer * pitchY, margin, pitchY - footing) }, dense ? layer : fill(say.layer, { layer }))),
   ];
 
   function onkeydown(event) {
@@ -52,6 +52,7 @@ function headGrid(parent, { maps, mask, scale, layers, badges, say, height, choo
 
   return {
     root,
+    reveal: (scroller, index) => (scroller.scrollTop = buttons[index].offsetTop - scroller.clientHeight / 2),
     select(chosen) {
       buttons.forEach((button, index) => {
         button.setAttribute("aria-pressed", index === chosen);
@@ -59,9 +60,9 @@ function headGrid(parent, { maps, mask, scale, layers, badges, say, height, choo
       });
     },
     // What each head gives to one cell, with the strongest head marked.
-    compare({ row, column }, strongest) {
+    compare({ row, column }, strongest, exact) {
       buttons.forEach((button, index) => {
-        button.firstChild.textContent = strongest == null ? "" : brief(maps[index].at(row, column));
+        button.firstChild.textContent = strongest == null || !exact ? "" : brief(maps[index].at(row, column));
         button.classList.toggle("strongest", index === strongest);
       });
     },

@@ -2,7 +2,7 @@
 
 const FAINTEST_LINE = 0.02;
 
-function lines(parent, axes, { point, pick, height }) {
+function lines(parent, axes, { point, pick, height, growing }) {
   const token = (place, ...content) =>
     el(".token", { onclick: () => pick?.(place), ...pointing((event) => point(event, place), () => point(null, {})) }, ...content, el("em"));
   const keys = axes.keys.map((key, column) => token({ column }, el("span", {}, key)));
@@ -50,6 +50,7 @@ function lines(parent, axes, { point, pick, height }) {
       mark(keys, column, row == null ? null : (k) => weights.at(row, k));
       mark(queries, row, row != null || column == null ? null : (q) => (q < rowsShown ? weights.at(q, column) : 0));
       queries.forEach((query, q) => query.classList.toggle("later", q >= rowsShown));
+      if (growing) keys.forEach((key, k) => key.classList.toggle("later", k >= rowsShown));
     },
     reveal: (row) => (scroller.scrollLeft = queryAt[row] - scroller.clientWidth / 2),
     queries,

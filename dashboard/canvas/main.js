@@ -1,6 +1,6 @@
 // Streamlit calls this with each scene. Nothing is redrawn unless the scene, the theme or the size changed.
 
-const SCENES = { attention: attentionScene, masks: masksScene, decoding: decodingScene };
+const SCENES = { attention: attentionScene, masks: masksScene, decoding: decodingScene, fill_in: fillInScene };
 const mounted = new WeakMap();
 
 function mount(parent) {
@@ -31,7 +31,7 @@ function mount(parent) {
       },
       tip: tooltip(root),
       colours: scales(root),
-      room: Math.max(480, innerHeight - root.getBoundingClientRect().top - scrolled - 44),
+      room: scene.room ?? Math.max(480, innerHeight - root.getBoundingClientRect().top - scrolled - 44),
       signal: state.life.signal,
     });
     root.style.minHeight = "";
@@ -50,7 +50,7 @@ function mount(parent) {
   return state;
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function show({ data, parentElement, setTriggerValue }) {
   const state = mounted.get(parentElement) ?? mount(parentElement);
   if (data.identity !== state.scene?.identity) {
     clearTimeout(state.timer);

@@ -1,9 +1,10 @@
 // The Decoding page: a player that steps through the writing of the output.
 
 const STEP_MILLISECONDS = 900;
+const READ_SHOWN = 30;
 
 function decodingScene(root, scene, { selection, select, send, tip, colours, room, signal }) {
-  const { say, steps } = scene;
+  const { say, steps, first } = scene; // `first` is the row that predicts the first token of the output
   const [[looks], [mask]] = [matrices(scene.looks), matrices(scene.mask)];
   const last = steps.length - 1;
   let step = Math.min(selection.step, last);
@@ -24,44 +25,31 @@ function decodingScene(root, scene, { selection, select, send, tip, colours, roo
       ".decoding",
       {},
       scene.tree && panel("of-tree", [el("b", {}, say.tree), el("span.hint", {}, say.tree_hint)], treeBox),
-      panel("of-looks", [el("b", {}, say.looks), el("span.hint", {}, scene.head_name)], linesBox),
+      panel("of-looks", [el("b", {}, scene.reads_itself ? say.looks_back : say.looks), el("span.hint", {}, scene.head_name)], linesBox),
       panel("of-candidates", [el("b", {}, say.candidates), el("span.hint", {}, scene.typed ? say.typed_hint : say.click_candidate)], read, candidates),
       panel("of-mask", [el("b", {}, say.growing_mask), el("span.legend", {}, el("i.open"), say.open, hatchLegend(say.masked))], maskBox),
     ),
   );
 
-  function candidateRow(candidate) {
-    const force = () => send({ force: [...scene.pieces.slice(0, step), candidate.piece].join(" "), step });
-    const classes = (candidate.chosen ? ".chosen" : "") + (candidate.chance === 0 ? ".cut" : "");
-    const chance = candidate.chance != null && el("small", {}, fill(say.chance, { chance: percent(candidate.chance) }));
-    return el(
-      `button.candidate${classes}`,
-      { onclick: candidate.chosen ? null : force, disabled: scene.typed ? "" : null, "aria-pressed": candidate.chosen },
-      el("span.label", {}, candidate.label),
-      el("span.share", {}, percent(candidate.probability)),
-      el("span.bar", {}, el("i", { style: `width:${100 * candidate.probability}%` })),
-      chance,
-    );
-  }
-
   function draw() {
     counter.textContent = fill(say.step_of, { step: step + 1, steps: steps.length });
     slider.value = step;
     read.replaceChildren(
-      el("span.hint", {}, say.has_read),
-      ...scene.self.queries.slice(0, step + 1).map((token) => el("span.chip", {}, token)),
+      el("span.hint", {}, say.has_read, first + step >= READ_SHOWN && " …"),
+      ...scene.self.queries.slice(0, first + step + 1).slice(-READ_SHOWN).map((token) => el("span.chip", {}, token)),
       el("span.chip.lit", {}, "?"),
     );
-    candidates.replaceChildren(...steps[step].candidates.map(candidateRow), el(".hint", {}, fill(say.rest, { rest: percent(steps[step].rest) })));
-    map.draw(mask, colours.open, mask, { write: null, rowsShown: step + 1 });
+    const force = ({ piece, chosen }) => chosen || send({ force: [...scene.pieces.slice(0, step), piece].join(" "), step });
+    candidates.replaceChildren(...candidateRows(steps[step], say, scene.typed ? null : force));
+    map.draw(mask, colours.open, mask, { write: null, rowsShown: first + step + 1 });
     point(null, {});
-    strip.reveal(step);
+    strip.reveal(first + step);
     tree?.show(step);
   }
 
   function point(event, place) {
-    const row = place.row <= step ? place.row : step;
-    strip.draw(looks, { row }, step + 1);
+    const row = place.row <= first + step ? place.row : first + step;
+    strip.draw(looks, { row }, first + step + 1);
     map.light({ row });
   }
 
@@ -97,8 +85,8 @@ function decodingScene(root, scene, { selection, select, send, tip, colours, roo
   }
 
   const tree = scene.tree && beamTree(treeBox, scene.tree, { say, tip, goTo });
-  const strip = lines(linesBox, scene.cross, { point, pick: ({ row }) => row != null && goTo(row), height: clamp(room * 0.12, 56, 150) });
-  strip.queries.forEach((token, row) => token.classList.toggle("forced", row < scene.forced));
+  const strip = lines(linesBox, scene.cross, { point, pick: ({ row }) => row != null && goTo(row - first), growing: scene.reads_itself, height: clamp(room * 0.12, 56, 150) });
+  strip.queries.forEach((token, row) => token.classList.toggle("forced", row >= first && row < first + scene.forced));
   const maskHeight = Math.max(270, room - linesBox.parentElement.offsetHeight - 104);
   const map = heatmap(maskBox, scene.self, { name: "growing-mask", height: maskHeight, point });
   document.addEventListener("keydown", onKey, { signal });

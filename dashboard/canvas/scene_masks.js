@@ -24,7 +24,7 @@ function masksScene(root, scene, { tip, colours, room }) {
     el(
       ".stages",
       {},
-      stages.map((stage, i) => panel("of-stage", [el("b", {}, say[`stage_${stage.name}`])], boxes[i], el("footer", {}, stage.legend))),
+      stages.map((stage, i) => panel("of-stage", [el("b", {}, say[`stage_${stage.name}`] ?? scene.formula)], boxes[i], el("footer", {}, stage.legend))),
     ),
   );
 

@@ -1,27 +1,64 @@
-"""Every head at a glance, and one head up close."""
+"""Every head at a glance, and one head up close; or two models or sentences side by side."""
 
 import streamlit as st
 
-from glassformer import Run
+from glassformer import InputError, Model, Run
 
 from .. import component
 from ..badges import badges, findings_table
+from ..models import loaded
+from ..output_line import output_html, output_name
+from ..picker import draw_picker, offer_download
 from ..scenes import attention_scene
 from ..session import Session
+from ..view import View, updated
 
 
 def draw(session: Session, run: Run) -> None:
     view, say, model = session.view, session.say, session.model
     with st.container(horizontal=True, vertical_alignment="center"):
-        session.choose("kind")
+        if len(model.kinds) > 1:
+            session.choose("kind")
         st.markdown(say(f"look.{view.kind}"), width="stretch")
         session.choose("unit")
-    scene = attention_scene(run, view.kind, view.unit == "words", badges(model, run, view.kind, say), say)
-    component.show(session, scene, selection=("layer", "head", "mean"))
+        st.toggle(say("compare.label"), **session.bound("compare", bool))
+    if view.compare:
+        _side_by_side(session, run)
+    else:
+        _heads(session, model, view, run)
     with st.expander(say("roles.title"), type="compact", key="roles", on_change="rerun") as details:
         if details.open:
-            st.markdown(say("roles.method"))
+            st.markdown(say("roles.live_method"))
             if model.findings:
+                st.markdown(say("roles.method"))
                 st.table(findings_table(model, view.kind, say), hide_index=True, border="horizontal")
-            else:
-                st.caption(say("roles.unmeasured"))
+
+
+def _heads(session: Session, model: Model, view: View, run: Run, side: str = "") -> None:
+    heads = model.heads(view.kind)
+    chosen = view.layer * (heads + 1) + (heads if view.mean else view.head)
+    scene = attention_scene(run, view.kind, view.unit == "words", session.say, chosen)
+    scene |= {"badges": badges(run, view.kind, session.say, model), "text": view.text}
+    component.show(session, scene, {"layer": view.layer, "head": view.head, "mean": view.mean}, side)
+
+
+def _side_by_side(session: Session, run: Run) -> None:
+    view, say = session.view, session.say
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        st.text_input(say("compare.text"), placeholder=say("compare.same"), **session.bound("text2"))
+        draw_picker(session, "model2", view.model2 or view.model)
+    left, right = st.columns(2, gap="xsmall")
+    with left:
+        st.html(output_html(output_name(run, say), [run.output]))
+        _heads(session, session.model, view, run)
+    with right:
+        try:
+            other = loaded(view.model2 or view.model)
+            its_own = {"layer": view.layer2, "head": view.head2, "mean": view.mean2}
+            its_view, _ = updated(view.plain(view.text2 or view.text), its_own, other.model)
+            its_run = session.run(its_view, other)
+        except InputError as error:
+            offer_download(session, error, "model2")
+            return
+        st.html(output_html(output_name(its_run, say), [its_run.output]))
+        _heads(session, other.model, its_view, its_run, side="2")

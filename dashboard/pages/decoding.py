@@ -1,38 +1,71 @@
-"""The translation being written, one step at a time."""
+"""The output being written, one step at a time; or, with no decoder, blanks being filled in."""
 
 import streamlit as st
 
 from glassformer import Run
+from glassformer.pretrained import split_words
 
 from .. import component
-from ..scenes import decoding_scene
-from ..session import Session
+from ..scenes import decoding_scene, fill_in_scene
+from ..session import Session, change
+from ..wording import literal
+
+WORDS_OFFERED = 60
 
 
 def draw(session: Session, run: Run) -> None:
     view, say = session.view, session.say
+    layer = run.layers(run.kinds[-1])[view.layer]
+    looks = layer.mean(dim=0) if view.mean else layer[view.head]
+    head = {
+        "head_name": say(
+            "canvas.mean_name" if view.mean else "canvas.head_name", layer=view.layer, head=view.head
+        )
+    }
+    if "decoder" not in run.kinds:
+        st.markdown(say("writes.fill_in"))
+        if run.blanks:
+            component.show(session, fill_in_scene(run, looks, say) | head)
+        else:
+            _offer_blanks(session, run)
+        return
     typed = bool(view.target.strip())
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        if not typed:
-            session.choose("rule")
-        if not typed and view.rule == "sample":
-            session.number("temperature", step=0.1, width=170)
-            session.number("top_k", width=170)
-            session.number("top_p", step=0.05, width=170)
-            session.number("seed", st.number_input, width=150)
+        if typed:
+            st.markdown(say("writes.typed"))
         else:
-            st.markdown(say("writes.typed" if typed else f"writes.{view.rule}"), width="stretch")
-            if not typed and view.rule == "beam":
-                session.number("beam", width=150)
-    layer = run.attention("cross")[view.layer]
-    name = say("canvas.mean_name" if view.mean else "canvas.head_name", layer=view.layer, head=view.head)
-    scene = decoding_scene(
-        run,
-        looks=layer.mean(dim=0) if view.mean else layer[view.head],
-        head_name=name,
-        sampling=None if typed else view.sampling,
-        forced=len(run.predicted_ids) if typed else len(view.force.split()),
-        typed=typed,
-        say=say,
-    )
-    component.show(session, scene, selection=("step",))
+            _rule(session)
+    if not run.written_ids:
+        st.info(say("writes.nothing"))
+        return
+    forced = {"typed": typed, "forced": len(run.written_ids) if typed else len(view.force.split())}
+    scene = decoding_scene(run, looks, None if typed else view.sampling, say)
+    component.show(session, scene | head | forced, {"step": view.step})
+
+
+def _rule(session: Session) -> None:
+    session.choose("rule")
+    if session.view.rule == "sample":
+        session.number("temperature", step=0.1, width=170)
+        session.number("top_k", width=170)
+        session.number("top_p", step=0.05, width=170)
+        session.number("seed", st.number_input, width=150)
+        return
+    st.markdown(session.say(f"writes.{session.view.rule}"), width="stretch")
+    if session.view.rule == "beam":
+        session.number("beam", width=150)
+
+
+def _offer_blanks(session: Session, run: Run) -> None:
+    if "logits" not in run.tensors or run.tokenizer.blank is None:
+        st.info(session.say("writes.no_output"))
+        return
+    st.info(session.say("writes.no_blank"))
+    words = split_words(run.text)
+    with st.container(horizontal=True, gap="xsmall"):
+        for index, word in enumerate(words[:WORDS_OFFERED]):
+            if word.strip():
+                hidden = [*words[:index], word.replace(word.strip(), "[MASK]"), *words[index + 1 :]]
+                st.button(
+                    literal(word.strip()), f"word-{index}", on_click=change, kwargs={"text": "".join(hidden)}
+                )

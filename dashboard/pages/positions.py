@@ -19,11 +19,18 @@ def draw(session: Session, run: Run) -> None:
     view, say = session.view, session.say
     with st.container(horizontal=True, vertical_alignment="center"):
         session.choose("picture")
-        st.markdown(say(f"notice.{view.picture}"), width="stretch")
+        st.markdown(say(f"notice.{_subject(session)}"), width="stretch")
         if view.picture != "sum":
             _explore(session)
     table = sinusoids(torch.arange(view.length), view.width, view.base)
     match view.picture:
+        case "own":
+            charts = [
+                figures.own_scheme(session.model.positions, view.length, say),
+                figures.whole_table(table, say),
+            ]
+            charts[0].update_layout(title_text=say("chart.own"))
+            charts[1].update_layout(title_text=say("chart.original"))
         case "waves":
             charts = [figures.waves(table, view.dimensions, say)]
         case "table":
@@ -34,8 +41,10 @@ def draw(session: Session, run: Run) -> None:
             charts = [figures.embedding_sum(run, say)]
     for column, chart in zip(st.columns(len(charts)), charts, strict=True):
         column.plotly_chart(chart, config={"displayModeBar": False})
-    if view.picture != "sum":
-        own = {"width": session.model.shape.width, "base": View.base}
+    if view.picture not in ("own", "sum") and not session.model.languages:
+        st.markdown(f"{FORMULA} &emsp; :small[{say('explore.not_own')}]")
+    elif view.picture not in ("own", "sum"):
+        own = {"width": session.model.network.table.embedding_dim, "base": View.base}
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             st.markdown(FORMULA, width="content")
             is_own = own == {"width": view.width, "base": view.base}
@@ -45,6 +54,13 @@ def draw(session: Session, run: Run) -> None:
             )
             if not is_own:
                 st.button(say("explore.reset"), type="tertiary", on_click=change, kwargs=own)
+
+
+def _subject(session: Session) -> str:
+    scheme = "Marian" if session.model.family == "Marian" else type(session.model.positions).__name__
+    if session.view.picture == "sum" and scheme in ("Rotary", "Buckets"):
+        return "no_sum"
+    return scheme if session.view.picture == "own" else session.view.picture
 
 
 def _explore(session: Session) -> None:

@@ -9,15 +9,16 @@ from itertools import accumulate
 
 from torch import Tensor
 
+from ..bilingual import END, MAX_TOKENS, PAD, BilingualTokenizer
 from ..text import STOPS, with_gaps
-from ..tokenizer import END, MAX_TOKENS, Tokenizer, padded
+from ..tokens import padded
 from .aligner import Links
 from .pairs import Pair
 
 DROP_STOP = 0.25  # of sources lose their final stop; the target keeps its own
 RESPELL = 0.15  # of sources are cut into smaller pieces (BPE-dropout, Provilkov et al. 2020)
-JOIN = 0.2  # of sentences are followed by another
-PARAGRAPH = 0.006  # of sentences start a run of up to 20
+JOIN = 0.22  # of sentences are followed by another
+PARAGRAPH = 0.006  # of sentences start a run of up to 11
 END_LINK = -1
 
 
@@ -41,7 +42,7 @@ class Example:
 
 class Batches:
     def __init__(
-        self, pairs: Sequence[Pair], links: Mapping[Pair, Links], tokenizer: Tokenizer, seed: int
+        self, pairs: Sequence[Pair], links: Mapping[Pair, Links], tokenizer: BilingualTokenizer, seed: int
     ) -> None:
         self.pairs = pairs
         self.links = links
@@ -68,7 +69,7 @@ class Batches:
         pairs = [pair]
         if all(text[-1] in STOPS for text in pair):
             if self.random.random() < PARAGRAPH:
-                pairs += self.random.choices(self.whole_sentences, k=self.random.randint(2, 20))
+                pairs += self.random.choices(self.whole_sentences, k=self.random.randint(2, 10))
             while self.random.random() < JOIN:
                 pairs.append(self.random.choice(self.whole_sentences))
         example = Example([], [self.tokenizer.start(self.tokenizer.languages[1 - side])], [], [])
@@ -111,10 +112,10 @@ def _rounded_up(length: int) -> int:
 
 
 def _collate(examples: list[Example], length: int) -> Batch:
-    predicted = padded([example.target_links for example in examples], length)[:, :, None]
-    keys = padded([example.source_links for example in examples], length)[:, None, :]
+    predicted = padded([example.target_links for example in examples], PAD, length)[:, :, None]
+    keys = padded([example.source_links for example in examples], PAD, length)[:, None, :]
     return Batch(
-        source=padded([example.source for example in examples], length),
-        target=padded([example.target for example in examples], length + 1),
+        source=padded([example.source for example in examples], PAD, length),
+        target=padded([example.target for example in examples], PAD, length + 1),
         aligned=(predicted == keys) & (predicted != 0),
     )

@@ -11,9 +11,9 @@ from sacrebleu.metrics import BLEU, CHRF
 
 from glassformer.core import Case, accuracies, best_head
 
+from ..model import Model
 from ..text import STOPS
-from ..tokenizer import Tokenizer
-from ..translator import Translator
+from ..tokens import Tokenizer
 from .pairs import Pair
 
 
@@ -23,7 +23,7 @@ def untidy_forms(language: str) -> dict[str, Callable[[str], str]]:
     return {"lower case, no stop": lambda text: text.lower().rstrip(STOPS), "all capitals": str.upper}
 
 
-def translation_scores(model: Translator, pairs: Sequence[Pair], beam: int, untidy: bool) -> pd.DataFrame:
+def translation_scores(model: Model, pairs: Sequence[Pair], beam: int, untidy: bool) -> pd.DataFrame:
     rows = []
     for side, language in enumerate(model.languages):
         to = model.languages[1 - side]
@@ -71,12 +71,12 @@ def positions_of(word: str, ids: Sequence[int], tokenizer: Tokenizer) -> list[in
     if not found:
         return []
     start, end = (len(text[:index].encode()) for index in found.span())
-    edges = [0, *accumulate(len(tokenizer.spellings[token]) for token in ids)]
+    edges = [0, *accumulate(len(tokenizer.spelling(token)) for token in ids)]
     return [index for index in range(len(ids)) if edges[index] < end and edges[index + 1] > start]
 
 
 def alignment_cases(
-    model: Translator, pairs: Sequence[Pair], dictionary: Sequence[Pair]
+    model: Model, pairs: Sequence[Pair], dictionary: Sequence[Pair]
 ) -> dict[str, list[list[Case]]]:
     """By source language and sentence. The query is the row that predicts the word's first token."""
     cases = defaultdict(list)
@@ -95,7 +95,7 @@ def alignment_cases(
     return cases
 
 
-def alignment_scores(model: Translator, pairs: Sequence[Pair], dictionary: Sequence[Pair]) -> pd.DataFrame:
+def alignment_scores(model: Model, pairs: Sequence[Pair], dictionary: Sequence[Pair]) -> pd.DataFrame:
     """With the reference forced: how often the best head's top key is in the right word."""
     rows = []
     for language, by_sentence in alignment_cases(model, pairs, dictionary).items():

@@ -14,11 +14,12 @@ from tqdm import tqdm
 from glassformer.core import Case, contest, merge_words
 from glassformer.errors import InputError
 
+from ..bilingual import clean
 from ..files import read_lines, read_text
 from ..findings import Finding
+from ..model import Model
 from ..run import Run
-from ..tokenizer import Tokenizer
-from ..translator import Translator
+from ..tokens import Tokenizer
 from ..words import split_words
 from .evaluation import alignment_cases
 from .pairs import Pair
@@ -70,15 +71,15 @@ def read_pronouns(path: Path, encoding: str) -> Iterator[Labelled]:
 
 def _tokens_of_words(words: Sequence[str], ids: Sequence[int], tokenizer: Tokenizer) -> dict[int, list[int]]:
     """Each token goes to the word that has its first character. Empty if the two spell different texts."""
-    owners = [index for index, word in enumerate(words) for _ in tokenizer.as_target(word).replace(" ", "")]
-    lengths = [
-        sum(byte != 0x20 and byte >> 6 != 0b10 for byte in tokenizer.spellings[token]) for token in ids
+    owners = [
+        index for index, word in enumerate(words) for _ in clean(word, tokenizer.languages).replace(" ", "")
     ]
+    lengths = [sum(byte != 0x20 and byte >> 6 != 0b10 for byte in tokenizer.spelling(token)) for token in ids]
     if sum(lengths) != len(owners):
         return {}
     tokens = defaultdict(list)
     for position, (start, length) in enumerate(zip(accumulate(lengths, initial=0), lengths, strict=False)):
-        spelling = tokenizer.spellings[ids[position]]
+        spelling = tokenizer.spelling(ids[position])
         continues_character = not length and spelling.strip()
         tokens[owners[min(start - bool(continues_character), len(owners) - 1)] if spelling else -1].append(
             position
@@ -114,7 +115,7 @@ def _finding(role: str, corpus: str, kind: str, language: str, cases: list[list[
         )
 
 
-def survey_sentences(model: Translator, corpus: str, sentences: Iterable[Labelled]) -> Iterator[Finding]:
+def survey_sentences(model: Model, corpus: str, sentences: Iterable[Labelled]) -> Iterator[Finding]:
     """The encoder reads each sentence; the decoder is made to write it, from the model's own translation."""
     cases: dict[tuple[str, str, str], list[list[Case]]] = defaultdict(list)
     for sentence in tqdm([sentence for sentence in sentences if sentence.links], desc=corpus, disable=None):
@@ -126,13 +127,15 @@ def survey_sentences(model: Translator, corpus: str, sentences: Iterable[Labelle
         for kind, run in (("encoder", read), ("decoder", written)):
             found = list(_cases(run, kind, sentence))
             for role in dict(found):
-                cases[role, kind, read.source_language].append([case for name, case in found if name == role])
+                cases[role, kind, str(read.source_language)].append(
+                    [case for name, case in found if name == role]
+                )
     for (role, kind, language), by_sentence in sorted(cases.items()):
         yield from _finding(role, corpus, kind, language, by_sentence)
 
 
 def survey_alignment(
-    model: Translator, corpus: str, pairs: Sequence[Pair], dictionary: Sequence[Pair]
+    model: Model, corpus: str, pairs: Sequence[Pair], dictionary: Sequence[Pair]
 ) -> Iterator[Finding]:
     for language, cases in alignment_cases(model, pairs, dictionary).items():
         yield from _finding("alignment", corpus, "cross", language, cases)

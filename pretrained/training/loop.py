@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from glassformer.core import EncoderDecoder, Probe
+from glassformer.core import Probe, Transformer
 from glassformer.settings import Settings
 
 from .batches import Batch
@@ -40,7 +40,7 @@ class Step:
 
 class Learner:
     def __init__(
-        self, network: EncoderDecoder, settings: Settings, alignment_head: tuple[int, int] | None
+        self, network: Transformer, settings: Settings, alignment_head: tuple[int, int] | None
     ) -> None:
         self.network = network
         self.settings = settings

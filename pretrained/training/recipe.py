@@ -8,10 +8,10 @@ from pathlib import Path
 import regex
 import rjieba
 
+from ..bilingual import clean
 from ..text import STOPS, Casing
-from ..tokenizer import clean
 from .pairs import Pair, read_pairs
-from .swaps import Word, find_slots, swapped_names, swapped_numbers, swapped_words
+from .swaps import Word, find_slots, joined_clauses, swapped_names, swapped_numbers, swapped_words
 
 HERE = Path(__file__).parent
 # For each corpus: how many times it stands in the mix, and the most English words a row may have.
@@ -23,13 +23,12 @@ CORPORA = {
     "storybooks": (2, 25),
     "mgsm": (2, 25),
     "massive": (1, 25),
-    "xpersona": (1, 20),
     "xquad": (2, 16),
     "tico19": (1, 16),
     "pawsx": (1, 14),
     "pydocs": (1, 11),
 }
-WRITTEN_TIMES = 7
+WRITTEN_TIMES = 5
 DICTIONARY_ROWS = 45_000
 KINDS = {"n": "noun", "vn": "noun", "a": "adjective", "v": "verb"}  # by jieba's part of speech
 QUESTION = regex.compile(
@@ -58,6 +57,12 @@ def as_sentence(pair: Pair) -> Pair:
     return english[0].upper() + english[1:], chinese
 
 
+def is_usable(pair: Pair, most_words: int) -> bool:
+    """A side that is much too short has left something out, and would teach the model to."""
+    words = len(pair[0].split())
+    return words <= most_words and (words < 5 or 0.9 <= len(pair[1]) / words <= 3.4)
+
+
 def dictionary(rows: Iterable[Pair]) -> Iterator[Word]:
     """Each short gloss with its commonest Chinese word. The rows come commonest first."""
     seen = set()
@@ -83,7 +88,7 @@ def mix(data: Path, seed: int) -> list[Pair]:
 
     pairs = written * WRITTEN_TIMES
     for name, (times, most_words) in CORPORA.items():
-        pairs += [as_sentence(pair) for pair in corpora[name] if len(pair[0].split()) <= most_words] * times
+        pairs += [as_sentence(pair) for pair in corpora[name] if is_usable(pair, most_words)] * times
 
     glossary = [Word(*line.split("\t")) for line in (HERE / "glossary.tsv").read_text("utf-8").splitlines()]
     in_glossary = {word.english for word in glossary}
@@ -95,6 +100,7 @@ def mix(data: Path, seed: int) -> list[Pair]:
     slots = find_slots(frames, glossary + [word for word in entries if word.kind])
     pairs += swapped_words(slots, glossary, 20, dice)
     pairs += swapped_words(slots, entries, 3, dice)
+    pairs += joined_clauses(frames, 20_000, dice)
     pairs += swapped_names(frames, 12_000, dice)
     pairs += swapped_numbers(frames, 5_000, dice)
 

@@ -1,4 +1,4 @@
-"""New pairs from old ones: a word is swapped for another of its kind, on both sides at once.
+"""New pairs from old ones: a word is swapped for another of its kind on both sides, or two are joined.
 
 A rare word then stands in many sentences, and the model learns to read the source, not to guess.
 """
@@ -20,6 +20,7 @@ BEFORE_VERB = regex.compile(
 # Such a word belongs to one noun (三本书), and would be wrong before most others.
 MEASURE_WORD = regex.compile(r"[一二两三四五几这那每\d][^个些是的里儿]的?$")
 NUMBER = regex.compile(r"\d+")
+CONJUNCTIONS = [(", and", "")] * 4 + [(", but", "但是"), (", so", "所以"), (" because", "因为")]
 NAMES = [("Tom", "汤姆"), ("Mary", "玛丽"), ("John", "约翰"), ("Boston", "波士顿")]
 
 
@@ -122,3 +123,14 @@ def swapped_numbers(pairs: Sequence[Pair], count: int, dice: random.Random) -> I
             new = str(dice.randrange(max(2, 10 ** (digits - 1)), 10**digits))
             english, chinese = (regex.sub(rf"(?<!\d){old}(?!\d)", new, text) for text in (english, chinese))
         yield english, chinese
+
+
+def joined_clauses(pairs: Sequence[Pair], count: int, dice: random.Random) -> Iterator[Pair]:
+    """Two statements as one sentence. The second cannot be guessed from the first, so it must be read."""
+    statement = regex.compile(r"(?:I|You|He|She|It|We|They|The|My|This|Tom)\b[\w' ]{5,32}\.")
+    usable = [pair for pair in pairs if statement.fullmatch(pair[0]) and regex.fullmatch(r"\w+。", pair[1])]
+    for _ in range(count):
+        (first, first_chinese), (second, second_chinese) = dice.sample(usable, 2)
+        second = second if regex.match(r"(?:I|Tom)\b", second) else second[0].lower() + second[1:]
+        link, link_chinese = dice.choice(CONJUNCTIONS)
+        yield f"{first[:-1]}{link} {second}", f"{first_chinese[:-1]}，{link_chinese}{second_chinese}"

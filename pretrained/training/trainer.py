@@ -25,8 +25,8 @@ from glassformer.errors import InputError
 from glassformer.settings import Settings
 
 from .. import folder
+from ..bilingual import MAX_TOKENS, PAD, clean
 from ..folder import Trained
-from ..tokenizer import MAX_TOKENS, PAD, clean
 from .aligner import Links, align
 from .batches import Batches
 from .checkpoint import restore_checkpoint, save_checkpoint
@@ -89,7 +89,7 @@ def _prepare(
         if isinstance(start, Shape):
             _say("Learning the vocabulary")
             tokenizer = learn_tokenizer(pairs, languages, shape.vocabulary)
-            shape = replace(shape, vocabulary=len(tokenizer))
+            shape = replace(shape, vocabulary=len(tokenizer.spellings))
             torch.manual_seed(settings.seed)
             start = Trained(original_transformer(shape, PAD), tokenizer, shape)
         found: list[Links] = []

@@ -9,13 +9,13 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from glassformer.errors import InputError
 
+from ..bilingual import END, PAD, UNKNOWN, BilingualTokenizer
 from ..text import Casing, with_gaps
-from ..tokenizer import END, PAD, UNKNOWN, Tokenizer
 from ..words import split_words
 from .pairs import Pair
 
 
-def learn_tokenizer(pairs: Sequence[Pair], languages: Sequence[str], size: int) -> Tokenizer:
+def learn_tokenizer(pairs: Sequence[Pair], languages: Sequence[str], size: int) -> BilingualTokenizer:
     """`pairs` are clean. A small corpus gets fewer than `size` pieces."""
     texts = Counter(chain.from_iterable(pairs))
     casing = Casing.learn(texts)
@@ -56,4 +56,4 @@ def learn_tokenizer(pairs: Sequence[Pair], languages: Sequence[str], size: int) 
         sources = [with_gaps(casing(text)) for text in {pair[side] for pair in pairs}]
         seen = Counter(chain.from_iterable(pieces.encode(sources)))
         counts[language] = [seen[token] for token in range(len(pieces))]
-    return Tokenizer(proto.getvalue(), casing, counts)
+    return BilingualTokenizer(proto.getvalue(), casing, counts)

@@ -34,7 +34,7 @@ def visit(browser, server):
         pages.append(page)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("request", lambda request: check_host(request.url))
-        page.goto(f"{url}/?{urlencode(query)}")
+        page.goto(f"{url}?{urlencode(query)}")
         return page
 
     yield open_view

@@ -7,41 +7,9 @@ import torch
 from playwright.sync_api import expect
 
 from glassformer import Sampling
+from tests.browser.pages import PICTURES, choose, expect_grid, hover_cell, number_after, type_sentence
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "color_scheme": "dark"}
-PICTURES = {
-    "attention": "[data-testid=head-grid]",
-    "masks": "[data-testid=weights]",
-    "positions": ".js-plotly-plot .trace",
-    "decoding": ".candidate",
-}
-
-
-def type_sentence(page, text):
-    box = page.get_by_role("textbox").first
-    box.fill(text)
-    box.press("Enter")
-
-
-def choose(page, label):
-    page.get_by_test_id("stButtonGroup").get_by_text(label, exact=True).click()
-
-
-def hover_cell(page, name, shape, row, column):
-    canvas = page.get_by_test_id(name)
-    box = canvas.bounding_box()
-    canvas.hover(
-        position={"x": box["width"] * (column + 0.5) / shape[1], "y": box["height"] * (row + 0.5) / shape[0]}
-    )
-    return page.get_by_test_id("tooltip").inner_text()
-
-
-def number_after(word, text):
-    return float(re.search(rf"{word} (-?[\d.]+)", text, re.I)[1])
-
-
-def expect_grid(page, text):
-    expect(page.get_by_test_id("head-grid")).to_have_attribute("data-text", text)
 
 
 def test_it_opens_on_the_alignment_head_and_fits_a_projector(visit, model):
@@ -108,9 +76,9 @@ def test_a_reload_and_the_back_button_bring_a_view_back(visit):
 
 
 def test_a_bad_link_gives_the_nearest_view_and_a_note(visit):
-    page = visit(layer=99, head=1, model="/etc")
+    page = visit(layer=99, head=1, model="nobody/nothing")
     expect(page.get_by_test_id("head-name")).to_have_text("Layer 2, head 1")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("layer, model")
+    expect(page.get_by_test_id("stAlert")).to_contain_text(["not on this computer", "layer, model"])
 
 
 def test_an_example_is_a_click_away(visit):
@@ -119,6 +87,14 @@ def test_an_example_is_a_click_away(visit):
     page.get_by_role("button", name="The cat sat on the mat.").click()
     expect_grid(page, "The cat sat on the mat.")
     expect(page.get_by_test_id("translation")).to_contain_text("猫")
+
+
+def test_a_paragraph_is_translated_whole_and_drawn_by_sentence(visit, model):
+    text = "I like tea. She likes coffee. It is raining. We are at home. The dog is asleep."
+    page = visit(text=text)
+    expect(page.get_by_test_id("translation")).to_have_text(model.translate([text])[0].text)
+    choose(page, "3")
+    expect(page.locator(".keys .token span")).to_have_text(["it", "is", "raining", ".", "</s>"])
 
 
 def test_markup_stays_text(visit, model):

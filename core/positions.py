@@ -1,0 +1,101 @@
+"""Attention treats its input as a set. A position scheme tells it the order.
+
+Position can enter in three places: the embeddings, the queries and keys, or the scores. Each scheme
+uses one. While decoding, x holds only the newest tokens of a sentence that is `length` long so far.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from .probe import Probe
+
+
+def newest(x: Tensor, length: int) -> Tensor:
+    """The positions of x's rows."""
+    return torch.arange(length - x.size(-2), length, device=x.device)
+
+
+def angles(positions: Tensor, width: int, base: float) -> Tensor:
+    """pos / base^(2i / width): clock hands that turn ever more slowly. -> [length, width / 2]"""
+    frequencies = 1 / base ** (torch.arange(0, width, 2, device=positions.device) / width)
+    return positions[:, None] * frequencies
+
+
+def sinusoids(positions: Tensor, width: int, base: float = 10_000.0) -> Tensor:
+    """Each hand's sine, then its cosine. -> [length, width]"""
+    hands = angles(positions, width, base)
+    return torch.stack([hands.sin(), hands.cos()], dim=-1).flatten(1)
+
+
+class Positions(nn.Module):
+    """No scheme at all: it leaves the three places alone."""
+
+    def in_embeddings(self, x: Tensor, length: int, probe: Probe) -> Tensor:
+        return x
+
+    def in_queries_and_keys(self, x: Tensor, length: int) -> Tensor:
+        return x
+
+    def in_scores(self, scores: Tensor, probe: Probe) -> Tensor:
+        return scores
+
+
+class Sinusoidal(Positions):
+    """The original: add fixed waves."""
+
+    def in_embeddings(self, x: Tensor, length: int, probe: Probe) -> Tensor:
+        return x + probe("positions", sinusoids(newest(x, length), x.size(-1))[None])
+
+
+class Learned(Positions):
+    """BERT and GPT-2: add a vector that was learnt for each position."""
+
+    def __init__(self, longest: int, width: int) -> None:
+        super().__init__()
+        self.table = nn.Embedding(longest, width)
+
+    def in_embeddings(self, x: Tensor, length: int, probe: Probe) -> Tensor:
+        return x + probe("positions", self.table(newest(x, length))[None])
+
+
+class Rotary(Positions):
+    """Llama: turn each pair of dimensions by its hand's angle. A dot product sees only the difference."""
+
+    def __init__(self, size: int, base: float) -> None:
+        super().__init__()
+        self.size = size
+        self.base = base
+
+    def in_queries_and_keys(self, x: Tensor, length: int) -> Tensor:
+        hands = angles(newest(x, length), self.size, self.base)
+        cos, sin = hands.cos(), hands.sin()
+        a, b = x.chunk(2, dim=-1)
+        return torch.cat([a * cos - b * sin, a * sin + b * cos], dim=-1)
+
+
+class Buckets(Positions):
+    """T5: add to each score a number that its head learnt for that distance."""
+
+    def __init__(self, buckets: int, heads: int, farthest: int, looks_ahead: bool) -> None:
+        super().__init__()
+        self.table = nn.Embedding(buckets, heads)
+        self.farthest = farthest
+        self.sides = 2 if looks_ahead else 1
+
+    def bucket(self, offsets: Tensor) -> Tensor:
+        """Near distances have a bucket each, and far ones share ever wider ones. offset = key - query"""
+        count = self.table.num_embeddings // self.sides
+        exact = count // 2
+        ahead = (offsets > 0) * (self.sides - 1)
+        distance = (offsets * (2 * ahead - 1)).clamp(min=0)
+        far = (distance.clamp(min=exact) / exact).log() / math.log(self.farthest / exact) * (count - exact)
+        return ahead * count + torch.where(distance < exact, distance, exact + far.long()).clamp(
+            max=count - 1
+        )
+
+    def in_scores(self, scores: Tensor, probe: Probe) -> Tensor:
+        length = scores.size(-1)
+        offsets = torch.arange(length, device=scores.device) - newest(scores, length)[:, None]
+        return scores + probe("position_bias", self.table(self.bucket(offsets)).permute(2, 0, 1)[None])

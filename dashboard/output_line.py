@@ -1,0 +1,30 @@
+"""The line under a sentence box that holds the model's output."""
+
+from collections.abc import Sequence
+from html import escape
+
+from glassformer import Run
+
+from .wording import Wording
+
+
+def output_name(run: Run, say: Wording) -> str:
+    if run.source_language and run.target_language:
+        return f"{say.language_name(run.source_language)} → {say.language_name(run.target_language)}"
+    if run.target_ids:
+        return say("how.output" if run.source_ids else "how.continues")
+    return say("how.filled" if run.blanks else "how.read")
+
+
+def output_html(name: str, texts: Sequence[str], tags: Sequence[str] = (), drawn: int = 0) -> str:
+    """Of several texts, the one that is `drawn` below stands out."""
+    marks = "".join(f'<span class="tag changed">{escape(tag)}</span>' for tag in tags)
+    shown = "".join(
+        f'<span class="{"drawn" if index == drawn else "aside"}">{escape(text.replace(chr(10), "↵"))}</span>'
+        + " " * (index < len(texts) - 1 and text[-1:].isascii())
+        for index, text in enumerate(texts)
+    )
+    return (
+        f'<div class="translation"><span class="tag">{escape(name)}</span>'
+        f'<span data-testid="translation">{shown}</span>{marks}</div>'
+    )

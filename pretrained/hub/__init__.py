@@ -1,0 +1,1 @@
+"""Published checkpoints, from the Hugging Face Hub or from a folder."""
