@@ -1,17 +1,32 @@
 """Measured roles, put into words."""
 
-import pandas as pd
 import regex
 import torch
+from torch import Tensor
 
 from glassformer import Model, Run
-from glassformer.core import simple_roles
+from glassformer.core import best_head, simple_roles
 
 from .wording import Wording
 
 Badge = dict[str, str]
 SIGNS = {"previous": "←", "next": "→", "itself": "=", "sink": "●", "broad": "≈"}  # where names do not fit
 SINK = regex.compile(r"\p{P}+|<[/|]?[\w-]+\|?>|\[(CLS|SEP)\]")
+
+
+def _sinks(run: Run, kind: str) -> Tensor:
+    sinks = torch.tensor([bool(SINK.fullmatch(key)) for key in run.axes(kind).keys])
+    sinks[0] |= kind == "decoder"  # every row can see the first token, so heads rest there
+    return sinks
+
+
+def clearest_head(run: Run) -> tuple[int, int]:
+    """A head worth opening on: it points sharply at other words. Most heads of a large model do not."""
+    kind = run.kinds[-1]
+    attention = run.attention(kind) * ~_sinks(run, kind)
+    if kind != "cross":
+        attention.diagonal(dim1=2, dim2=3).zero_()
+    return best_head(attention.amax(dim=-1).mean(dim=-1))
 
 
 def badges(run: Run, kind: str, say: Wording, model: Model | None = None) -> list[list[list[Badge]]]:
@@ -44,9 +59,9 @@ def badges(run: Run, kind: str, say: Wording, model: Model | None = None) -> lis
     if trained:
         add(trained[0], trained[1], "trained", say("roles.trained"))
 
-    sinks = torch.tensor([bool(SINK.fullmatch(key)) for key in run.axes(kind).keys])
-    sinks[0] |= kind == "decoder"  # every row can see the first token, so heads rest there
-    for role in simple_roles(run.layers(kind), run.mask(kind), sinks, reads_itself=kind != "cross"):
+    for role in simple_roles(
+        run.layers(kind), run.mask(kind), _sinks(run, kind), reads_itself=kind != "cross"
+    ):
         numbers = {"score": role.score, "baseline": role.baseline}
         if role.name == "broad":
             detail = say("roles.entropy", **numbers)
@@ -56,8 +71,8 @@ def badges(run: Run, kind: str, say: Wording, model: Model | None = None) -> lis
     return found
 
 
-def findings_table(model: Model, kind: str, say: Wording) -> pd.DataFrame:
-    return pd.DataFrame(
+def findings_table(model: Model, kind: str, say: Wording) -> list[dict[str, object]]:
+    return [
         {
             say("roles.role"): say(f"role.{finding.role}"),
             say("roles.where"): f"{finding.corpus} ({say.language_name(finding.language)})",
@@ -69,4 +84,4 @@ def findings_table(model: Model, kind: str, say: Wording) -> pd.DataFrame:
         }
         for finding in model.findings
         if finding.kind == kind
-    )
+    ]

@@ -14,13 +14,6 @@ from glassformer.core import Buckets, Learned, Positions, Rotary, similarity
 
 from .wording import Wording
 
-# Clear at zero, so that one scale suits the light page and the dark.
-SIGNED = [
-    [0, "rgba(132,85,214,1)"],
-    [0.5, "rgba(132,85,214,0)"],
-    [0.5, "rgba(232,113,10,0)"],
-    [1, "rgba(232,113,10,1)"],
-]
 # From Okabe and Ito's palette for colour-blind readers.
 LINES = ["#CC79A7", "#56B4E9", "#D55E00", "#999999", "#009E73", "#E69F00", "#0072B2", "#B8AC00"]
 HEIGHT = 500
@@ -39,11 +32,14 @@ def _heatmap(values: Tensor, limit: float, hover: str, legend: str, **more: Any)
         z=values.numpy(),
         zmin=-limit,
         zmax=limit,
-        colorscale=SIGNED,
         colorbar={"title": {"text": legend, "side": "right"}, "thickness": 10, "outlinewidth": 0},
         hovertemplate=f"{hover}<br><b>%{{z:.3f}}</b><extra></extra>",
         **more,
     )
+
+
+def coloured(figure: go.Figure, negative: str, zero: str, positive: str) -> go.Figure:
+    return figure.update_traces(colorscale=[negative, zero, positive], selector={"type": "heatmap"})
 
 
 def waves(table: Tensor, dimensions: Sequence[int], say: Wording) -> go.Figure:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from glassformer import InputError, Run
 
-from .output_line import output_html, output_name
+from .output_line import output_html, output_name, output_text
 from .picker import draw_picker, offer_download, open_wanted
 from .session import Session, browser_language, change
 from .view import choices
@@ -63,12 +63,10 @@ def _sentence_box(session: Session) -> None:
     say, model = session.say, session.model
     with st.container(key="sentence", horizontal=True, vertical_alignment="center", gap="xsmall"):
         languages = dict(zip(("first", "second"), map(say.language_name, model.languages), strict=False))
-        st.text_input(
-            say("text.label"),
+        session.sentence_box(
             placeholder=say("text.either" if languages else "text.placeholder", **languages),
             label_visibility="collapsed",
             autocomplete="off",
-            **session.bound("text"),
         )
         with st.popover(say("text.examples"), key="examples", on_change="rerun") as menu:
             for index, example in enumerate(session.loaded.examples if menu.open else ()):
@@ -131,7 +129,7 @@ def _output(session: Session) -> Run | None:
     # A language model seldom ends by itself, so for it the limit is no cause for alarm.
     cut = ["cut"] * (run.stopped_at_limit and not run.source_ids)
     tags = [say(f"how.{name}") for name in chosen + cut]
-    slot.html(output_html(output_name(run, say), [each.output for each in runs], tags, drawn))
+    slot.html(output_html(output_name(run, say), [output_text(each, say) for each in runs], tags, drawn))
     if len(runs) > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             labels = {"format_func": lambda index: str(index + 1), "label_visibility": "collapsed"}

@@ -12,6 +12,7 @@ import glassformer
 from glassformer import InputError, Run
 from glassformer.pretrained import BUNDLED_NAME
 
+from .badges import clearest_head
 from .catalogue import examples
 from .launcher import MODEL_VARIABLE
 
@@ -32,6 +33,14 @@ class Loaded:
 
         self._runs: LRUCache[object, Run] = LRUCache(budget, getsizeof=size)
         self._condition = Condition()
+        self.opening_head = self.model.alignment_head or self._clearest_head()
+
+    def _clearest_head(self) -> tuple[int, int]:
+        few = 8 if "cross" in self.model.kinds else 0
+        try:
+            return clearest_head(self.model.run(self.examples[0], max_new_tokens=few, record=()))
+        except InputError:  # a toy model, for which even an example is too long
+            return 0, 0
 
     def run(self, text: str, on_token: Callable[[str], object] | None = None, **options: Any) -> Run:
         @cached(self._runs, condition=self._condition)

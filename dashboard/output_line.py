@@ -16,6 +16,10 @@ def output_name(run: Run, say: Wording) -> str:
     return say("how.filled" if run.blanks else "how.read")
 
 
+def output_text(run: Run, say: Wording) -> str:
+    return run.output if run.target_ids or run.blanks else say("how.tokens", count=len(run.source_ids))
+
+
 def output_html(name: str, texts: Sequence[str], tags: Sequence[str] = (), drawn: int = 0) -> str:
     """Of several texts, the one that is `drawn` below stands out."""
     marks = "".join(f'<span class="tag changed">{escape(tag)}</span>' for tag in tags)

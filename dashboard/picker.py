@@ -32,10 +32,10 @@ class Download:
             self.done.set_exception(error)
 
 
-def want(name: str, side: str = "model") -> None:
-    """For callbacks. `side` is the field of the view that will hold the model."""
+def want(name: str, side: str, link: dict[str, str] | None = None) -> None:
+    """For callbacks. `side` is the view's field for the model; `link` is the view to open with it."""
     if name.strip():
-        st.session_state.wanted = (name.strip(), side, None)
+        st.session_state.wanted = (name.strip(), (link or {}) | {side: name.strip()}, None)
         st.session_state[f"picker-{side}"] = False
 
 
@@ -70,7 +70,7 @@ def offer_download(session: Session, error: InputError, side: str) -> None:
             session.say("model.download"),
             key=f"get-{side}",
             on_click=want,
-            args=(error.details["name"], side),
+            args=(error.details["name"], side, session.link),
         )
 
 
@@ -78,14 +78,14 @@ def open_wanted(session: Session) -> None:
     """Drawn last, so that the page is whole and in use while a download runs."""
     if "wanted" not in st.session_state:
         return
-    name, side, download = st.session_state.wanted
+    name, changes, download = st.session_state.wanted
     try:
         if download is None:
             with st.spinner(session.say("model.opening")):
                 loaded(name)
         else:
             _wait_for(download, session)
-        change(**{side: name})
+        change(**changes)
     except InputError as error:
         if error.reason != "not_downloaded" or download:
             del st.session_state.wanted
@@ -93,7 +93,7 @@ def open_wanted(session: Session) -> None:
             return
         download = Download(name)
         Thread(target=download.fetch, daemon=True).start()
-        st.session_state.wanted = (name, side, download)
+        st.session_state.wanted = (name, changes, download)
     else:
         del st.session_state.wanted
     st.rerun()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -24,13 +25,15 @@ class Session:
         arrived = link != state.get("link")  # a first visit, or the back button
         changes = state.pop("changes", {})  # a widget's callback runs before this does, and leaves them here
         name = changes.pop("model", link.get("model", default_name()) if arrived else state.view.model)
+        self.link = link
         self.model_error: InputError | None = None
         try:
             self.loaded = loaded(name)
         except InputError as error:
             self.loaded, self.model_error = loaded(default_name()), error
         self.model = self.loaded.model
-        opening = opening_view(self.loaded.name, self.model, self.loaded.examples[0], browser_language())
+        text, head = self.loaded.examples[0], self.loaded.opening_head
+        opening = opening_view(self.loaded.name, self.model, text, browser_language(), head)
 
         self.adjusted: list[str] = []  # what the link asked for, and could not have
         if arrived:
@@ -80,12 +83,16 @@ class Session:
         if st.session_state.get(key) != value:  # or it would wipe out what is being typed
             st.session_state[key] = value
 
-        def on_change() -> None:
-            value = st.session_state[key]
-            value = int(value) if isinstance(value, bool) else value
-            change(**{name: " ".join(map(str, value)) if isinstance(value, list) else value})
+        return {"key": key, "on_change": partial(_take, name, key)}
 
-        return {"key": key, "on_change": on_change}
+    def sentence_box(self, **options: Any) -> None:
+        if "text" in st.session_state:
+            options |= self.bound("text")
+        else:  # after a restart of the server, a session's first run may already bring a new sentence
+            options |= {"key": "text", "value": self.view.text, "on_change": partial(_take, "text", "text")}
+        if (typed := st.text_input(self.say("text.label"), **options)) != self.view.text:
+            change(text=typed)
+            st.rerun()
 
     def choose(self, name: str, labels: dict[str, str] | None = None, show_label: bool = False) -> None:
         labels = labels or {option: self.say(f"{name}.{option}") for option in choices(name, self.model)}
@@ -120,6 +127,12 @@ def _carried_over(old: View, old_examples: list[str], opening: View) -> View:
     return replace(
         opening, **{name: getattr(old, name) for name in kept + ["text"] * (old.text not in old_examples)}
     )
+
+
+def _take(name: str, key: str) -> None:
+    value = st.session_state[key]
+    value = int(value) if isinstance(value, bool) else value
+    change(**{name: " ".join(map(str, value)) if isinstance(value, list) else value})
 
 
 def change(**changes: object) -> None:

@@ -114,8 +114,8 @@ def choices(name: str, model: Model) -> list[str]:
     return list(options)
 
 
-def opening_view(name: str, model: Model, text: str, lang: str) -> View:
-    layer, head = model.alignment_head or (model.layers(model.kinds[-1]) // 2, 0)
+def opening_view(name: str, model: Model, text: str, lang: str, at: tuple[int, int]) -> View:
+    layer, head = at
     view = View(model=name, text=text, lang=lang, layer=layer, head=head, layer2=layer, head2=head)
     return updated(view, {"width": model.network.table.embedding_dim}, model)[0]
 

@@ -23,6 +23,8 @@ def saved(tmp_path, content):
         CLEAN.replace("\n", "\tCC-BY 2.0 (France)\n"),
         "English\tChinese\n" + CLEAN,
         "Source\tTarget\n" + CLEAN,
+        "My sentences\n\nEnglish\tChinese\n" + CLEAN,
+        "Exported today\nEnglish,Chinese\n" + CSV,
         '中文\t英文\n你好，汤姆。\tHi, Tom.\n他说不。\tHe said "no".',
         '1\tHi, Tom.\t7\t你好，汤姆。\n2\tHe said "no".\t8\t他说不。\n',
         CSV,
@@ -43,6 +45,7 @@ def test_files_as_people_save_them_read_alike(tmp_path, content):
     [
         (CLEAN + "\nonly one side\n", "line 4"),
         (CLEAN + "\t只有一边\n", "line 3"),
+        (CLEAN + "A stray\ttab\t多了一个\n", "line 3"),
         (CSV + "Yes, I do.,是的。\n", "line 3"),
         (CSV + '"Unclosed,没关\n', "line 3"),
         (CLEAN.encode("gb18030"), "--encoding"),

@@ -18,7 +18,7 @@ VALUES = (
 
 @pytest.fixture(scope="module")
 def opening(model):
-    return opening_view("en-zh", model, "Hello.", "en")
+    return opening_view("en-zh", model, "Hello.", "en", (2, 0))
 
 
 @given(st.dictionaries(st.sampled_from(sorted(FIELDS.keys() - {"text", "target"})), VALUES))

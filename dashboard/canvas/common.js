@@ -32,7 +32,7 @@ function matrices({ shape, type, unit, bytes }) {
   });
 }
 
-// A scale turns a value into [red, green, blue, opacity]. Cells and legends both go through it.
+// A scale turns a value into a colour and an opacity. Cells and legends both go through it.
 function scales(root) {
   const colour = (name) => {
     const pen = el("canvas", { width: 1, height: 1 }).getContext("2d", { willReadFrequently: true });
@@ -41,19 +41,22 @@ function scales(root) {
     return [...pen.getImageData(0, 0, 1, 1).data.slice(0, 3)];
   };
   const [blue, orange, violet] = ["blue", "orange", "violet"].map(colour);
+  const slate = [128, 144, 176];
   return {
-    weight: { from: 0, to: 1, paint: (value) => [...blue, 0.04 + 0.96 * value ** 0.75] },
+    weight: { from: 0, to: 1, colour: () => blue, opacity: (value) => 0.04 + 0.96 * Math.sqrt(value * Math.sqrt(value)) },
     signed: (limit) => ({
       from: -limit,
       to: limit,
-      paint: (value) => [...(value < 0 ? violet : orange), Math.abs(value) / (limit || 1)],
+      colour: (value) => (value < 0 ? violet : orange),
+      opacity: (value) => Math.abs(value) / (limit || 1),
     }),
-    open: { paint: () => [128, 144, 176, 0.7] },
+    open: { colour: () => slate, opacity: () => 0.7 },
   };
 }
 
 function legend(scale, name) {
-  const stops = range(11).map((i) => `rgba(${scale.paint(scale.from + ((scale.to - scale.from) * i) / 10)})`);
+  const values = range(11).map((i) => scale.from + ((scale.to - scale.from) * i) / 10);
+  const stops = values.map((value) => `rgba(${scale.colour(value)}, ${scale.opacity(value)})`);
   const end = (value) => (Number.isInteger(value) ? String(value) : value.toFixed(1));
   const bar = el("i", { style: `background: linear-gradient(90deg, ${stops})` });
   return el("span.legend", {}, name, el("small", {}, end(scale.from)), bar, el("small", {}, end(scale.to)));

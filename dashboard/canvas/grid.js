@@ -3,7 +3,7 @@
 function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, height, choose, tip }) {
   const slots = maps.length / layers;
   const { rows, columns } = mask;
-  const [margin, heading, footing, gap, least] = dense ? [22, 20, 0, 5, 30] : [22, 20, 20, 8, 44];
+  const [margin, heading, footing, gap, least] = dense ? [22, 20, 0, 5, 30] : [44, 20, 20, 8, 44];
   const width = parent.clientWidth - (dense ? 10 : 0); // room for a scroll bar
   const pitchX = (width - margin) / slots;
   const cell = Math.min((pitchX - gap) / columns, Math.max(least, (height - heading) / layers - footing - 4) / rows);
@@ -37,7 +37,7 @@ function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, heigh
     range(slots).map((head) =>
       el("span.title", { style: place(margin + head * pitchX, 0, pitchX, heading) }, head === slots - 1 ? say.mean : dense ? head : fill(say.head, { head })),
     ),
-    range(layers).map((layer) => el(dense ? "span.title" : "span.title.side", { style: place(0, heading + layer * pitchY, margin, pitchY - footing) }, dense ? layer : fill(say.layer, { layer }))),
+    range(layers).map((layer) => el("span.title", { style: place(0, heading + layer * pitchY, margin, pitchY - footing) }, dense ? layer : fill(say.layer, { layer }))),
   ];
 
   function onkeydown(event) {

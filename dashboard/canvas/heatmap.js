@@ -1,29 +1,36 @@
 // A matrix as cells on a canvas, alone or with its labels.
 
-// Masked cells are hatched, so that "forbidden" never looks like "small".
+const scratch = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
+
+// One pixel a cell, enlarged. Masked cells are hatched, so that "forbidden" never looks like "small".
 function paintCells(pen, { x, y, cell }, matrix, scale, mask) {
   const { rows, columns } = matrix;
   const image = new ImageData(columns, rows);
-  const hidden = new Path2D();
+  const pixels = image.data;
+  let hidden = null;
   for (let row = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++) {
       if (mask && !mask.at(row, column)) {
         const first = column;
         while (column + 1 < columns && !mask.at(row, column + 1)) column++;
-        hidden.rect(x + first * cell, y + row * cell, (column + 1 - first) * cell, cell);
+        (hidden ??= new Path2D()).rect(x + first * cell, y + row * cell, (column + 1 - first) * cell, cell);
         continue;
       }
-      const pixel = scale.paint(matrix.at(row, column));
-      pixel[3] *= 255;
-      image.data.set(pixel, 4 * (row * columns + column));
+      const value = matrix.at(row, column);
+      const colour = scale.colour(value);
+      const start = 4 * (row * columns + column);
+      for (let channel = 0; channel < 3; channel++) pixels[start + channel] = colour[channel];
+      pixels[start + 3] = 255 * scale.opacity(value);
     }
   }
-  const pixels = el("canvas", { width: columns, height: rows });
-  pixels.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
+  if (scratch.canvas.width !== columns || scratch.canvas.height !== rows) Object.assign(scratch.canvas, { width: columns, height: rows });
+  scratch.putImageData(image, 0, 0);
   pen.imageSmoothingEnabled = cell * devicePixelRatio < 1;
-  pen.drawImage(pixels, x, y, columns * cell, rows * cell);
-  pen.fillStyle = pen.createPattern(hatching(), "repeat");
-  pen.fill(hidden);
+  pen.drawImage(scratch.canvas, x, y, columns * cell, rows * cell);
+  if (hidden) {
+    pen.fillStyle = pen.hatch ??= pen.createPattern(hatching(), "repeat");
+    pen.fill(hidden);
+  }
   if (cell < 9) return;
   for (let row = 1; row < rows; row++) pen.clearRect(x, y + row * cell - 1, columns * cell, 1);
   for (let column = 1; column < columns; column++) pen.clearRect(x + column * cell - 1, y, 1, rows * cell);
@@ -90,7 +97,7 @@ function heatmap(parent, axes, { name, height, point, pick }) {
         for (const column of range(columns)) {
           const value = matrix.at(row, column);
           if (Math.abs(value) < 0.05) continue;
-          const onDark = value !== -Infinity && scale.paint(value)[3] > 0.62;
+          const onDark = value !== -Infinity && scale.opacity(value) > 0.62;
           pen.fillStyle = onDark ? style.getPropertyValue("--st-background-color") : style.color;
           pen.fillText(write(value), (column + 0.5) * cell - 0.5, (row + 0.5) * cell, cell - 3);
         }

@@ -22,7 +22,7 @@ function attentionScene(root, scene, { selection, select, tip, colours, room }) 
       {},
       panel("of-lines", [el("b", {}, axes.columns), el("span.hint", {}, say.hover_token)], linesBox, el("header", {}, el("b", {}, axes.rows))),
       panel("of-map", [title, legends], mapBox, roles),
-      panel("of-grid", [el("b", {}, say.all_heads), answer], gridBox),
+      panel("of-grid", [el("b", {}, dense ? say.all_heads_dense : say.all_heads), answer], gridBox),
     ),
   );
 

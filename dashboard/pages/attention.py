@@ -7,7 +7,7 @@ from glassformer import InputError, Model, Run
 from .. import component
 from ..badges import badges, findings_table
 from ..models import loaded
-from ..output_line import output_html, output_name
+from ..output_line import output_html, output_name, output_text
 from ..picker import draw_picker, offer_download
 from ..scenes import attention_scene
 from ..session import Session
@@ -45,11 +45,16 @@ def _heads(session: Session, model: Model, view: View, run: Run, side: str = "")
 def _side_by_side(session: Session, run: Run) -> None:
     view, say = session.view, session.say
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        st.text_input(say("compare.text"), placeholder=say("compare.same"), **session.bound("text2"))
+        st.text_input(
+            say("compare.text"),
+            placeholder=say("compare.same"),
+            label_visibility="collapsed",
+            **session.bound("text2"),
+        )
         draw_picker(session, "model2", view.model2 or view.model)
     left, right = st.columns(2, gap="xsmall")
     with left:
-        st.html(output_html(output_name(run, say), [run.output]))
+        st.html(output_html(output_name(run, say), [output_text(run, say)]))
         _heads(session, session.model, view, run)
     with right:
         try:
@@ -60,5 +65,5 @@ def _side_by_side(session: Session, run: Run) -> None:
         except InputError as error:
             offer_download(session, error, "model2")
             return
-        st.html(output_html(output_name(its_run, say), [its_run.output]))
+        st.html(output_html(output_name(its_run, say), [output_text(its_run, say)]))
         _heads(session, other.model, its_view, its_run, side="2")

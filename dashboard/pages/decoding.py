@@ -30,7 +30,7 @@ def draw(session: Session, run: Run) -> None:
             _offer_blanks(session, run)
         return
     typed = bool(view.target.strip())
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         if typed:
             st.markdown(say("writes.typed"))
         else:
@@ -46,9 +46,9 @@ def draw(session: Session, run: Run) -> None:
 def _rule(session: Session) -> None:
     session.choose("rule")
     if session.view.rule == "sample":
-        session.number("temperature", step=0.1, width=170)
-        session.number("top_k", width=170)
-        session.number("top_p", step=0.05, width=170)
+        session.number("temperature", step=0.1, width=160)
+        session.number("top_k", width=160)
+        session.number("top_p", step=0.05, width=160)
         session.number("seed", st.number_input, width=150)
         return
     st.markdown(session.say(f"writes.{session.view.rule}"), width="stretch")

@@ -39,8 +39,10 @@ def draw(session: Session, run: Run) -> None:
             charts = [figures.similarity_map(table, say), figures.similarity_rows(table, say)]
         case _:
             charts = [figures.embedding_sum(run, say)]
+    theme = f"theme.{st.context.theme.type or 'light'}"
+    colours = [st.get_option(f"{theme}.{name}Color") for name in ("violet", "secondaryBackground", "orange")]
     for column, chart in zip(st.columns(len(charts)), charts, strict=True):
-        column.plotly_chart(chart, config={"displayModeBar": False})
+        column.plotly_chart(figures.coloured(chart, *colours), config={"displayModeBar": False})
     if view.picture not in ("own", "sum") and not session.model.languages:
         st.markdown(f"{FORMULA} &emsp; :small[{say('explore.not_own')}]")
     elif view.picture not in ("own", "sum"):

@@ -40,6 +40,9 @@ class JsonTokenizer(HubTokenizer):
         super().__init__(config)
         settings = source.json("tokenizer_config.json")
         self.library = _library_tokenizer(source, settings, config["model_type"])
+        if config["model_type"] == "t5":  # as `transformers` does, whatever the file says
+            cutters = tokenizers.pre_tokenizers
+            self.library.pre_tokenizer = cutters.Sequence([cutters.WhitespaceSplit(), cutters.Metaspace()])
         self.library.no_truncation()
         self.library.no_padding()
         self.library.encode_special_tokens = True

@@ -2,6 +2,7 @@
 
 import csv
 import html
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,6 +28,7 @@ LANGUAGE_NAMES = {
     "ko": "korean 한국어 韩语 kor",
 }
 COLUMN_NAMES = "source target src tgt front back text sentence original translation 原文 译文"
+HEADER_ROWS = 4  # a header may stand under a title
 DIRECTIVE = regex.compile(r"#([a-z ]+):(.*)|(sep)=(.)")  # Anki's, and Excel's
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":"}
 
@@ -45,8 +47,14 @@ def read_pairs(path: Path, languages: Sequence[str] = ("en", "zh"), encoding: st
         int(value) - 1 for name, value in directives.items() if name.endswith(" column") and value.isdigit()
     }
     columns, rows = _text_columns(rows, languages, skipped)
+    usual = Counter(len(cells) for _, cells in rows).most_common(1)
     pairs = []
     for number, cells in rows:
+        if any(cells[usual[0][0] :]):
+            raise InputError(
+                f"{path}, line {number}: {len(cells)} columns, where most rows have {usual[0][0]}. "
+                "Put quotation marks around a cell that has a comma, and take tabs out of the text."
+            )
         texts = [cells[column] if column < len(cells) else "" for column in columns]
         if directives.get("html") == "true":
             texts = [html.unescape(regex.sub(r"<[^>]*>|\[sound:[^]]*]", " ", text)).strip() for text in texts]
@@ -85,14 +93,7 @@ def _rows(path: Path, lines: list[str], separator: str) -> list[Row]:
             raise InputError(
                 f"{path}, line {line}: the quotation marks are not valid CSV ({error})."
             ) from error
-    rows = [(number, [cell.strip() for cell in cells]) for number, cells in rows if "".join(cells).strip()]
-    for number, cells in rows if separator != "\t" else ():
-        if len(cells) != len(rows[0][1]):
-            raise InputError(
-                f"{path}, line {number}: {len(cells)} columns, but line {rows[0][0]} has {len(rows[0][1])}. "
-                f"A cell that contains {separator!r} needs quotation marks around it."
-            )
-    return rows
+    return [(number, [cell.strip() for cell in cells]) for number, cells in rows if "".join(cells).strip()]
 
 
 def _unquoted(cell: str) -> str:
@@ -102,25 +103,19 @@ def _unquoted(cell: str) -> str:
 def _text_columns(
     rows: list[Row], languages: Sequence[str], skipped: set[int]
 ) -> tuple[list[int], list[Row]]:
-    """The two columns to read, and the rows below any header."""
-    if not rows:
-        return [], []
-    first = [cell.casefold() for cell in rows[0][1]]
-    named = [
-        [
-            column
-            for column, cell in enumerate(first)
-            if cell in f"{code} {LANGUAGE_NAMES.get(code, '')}".split()
-        ]
-        for code in languages
-    ]
-    if all(named):
-        return [columns[0] for columns in named], rows[1:]
-    if sum(cell in COLUMN_NAMES.split() for cell in first) >= 2:
-        rows = rows[1:]
+    """The two columns to read, and the rows below any title and header."""
+    names = [f"{code} {LANGUAGE_NAMES.get(code, '')}".split() for code in languages]
+    for index, (_, cells) in enumerate(rows[:HEADER_ROWS]):
+        titles = [cell.casefold() for cell in cells]
+        named = [[column for column, title in enumerate(titles) if title in each] for each in names]
+        if all(named):
+            return [columns[0] for columns in named], rows[index + 1 :]
+        if sum(title in COLUMN_NAMES.split() for title in titles) >= 2:
+            rows = rows[index + 1 :]
+            break
     with_text = [
         column
-        for column in range(len(first))
+        for column in range(len(rows[0][1]) if rows else 0)
         if column not in skipped
         and any(column < len(cells) and cells[column] and not cells[column].isdigit() for _, cells in rows)
     ]

@@ -46,7 +46,7 @@ def train(
     _check(languages, start if isinstance(start, Shape) else start.shape)
     if out.exists():
         raise InputError(f"{out} already exists, and a model is never overwritten. Choose another --out.")
-    work = out.with_name(out.name + ".partial")
+    work = out.with_name(out.name + ".unfinished-training")
     work.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(work / "lock", blocking=False):

@@ -33,13 +33,13 @@ def test_every_page_adapts(visit, tiny, family, masks, scheme):
 
     choose(page, "Masks")
     expect(page.locator(".st-key-mask-en button")).to_have_text(masks)
-    choose(page, masks[-1])
+    page.locator(".st-key-mask-en button").last.click()
     expect(page.locator(".chip.hatch").first).to_be_visible()
     choose(page, "Positions")
     expect(page.get_by_text(scheme)).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
     choose(page, "Your sentence")
-    expect(page.locator(".ytick")).to_have_count(len(run.source_ids or run.target_ids))
+    expect(page.locator(".ytick", has_text="·")).to_have_count(len(run.source_ids or run.target_ids))
     choose(page, "Fill in" if family == "bert" else "Decoding")
     row = run.blanks[0] if family == "bert" else run.first_step
     expect(page.locator(".share").first).to_have_text(f"{run.probabilities[row].max():.1%}")
@@ -57,9 +57,9 @@ def test_a_word_is_hidden_and_filled_in_by_clicks(visit, tiny):
 
 
 def test_a_long_text_sends_thumbnails_and_the_chosen_head_in_full(visit, tiny):
-    folder, text = tiny("t5")[0], " ".join(["the cat sat on the mat"] * 60)
+    folder, text = tiny("t5")[0], " ".join(["the cat sat on the mat"] * 24)
     weights = glassformer.load(folder).run(text, target="cat").attention("encoder")[0, 2]
-    assert len(weights) > 400
+    assert len(weights) > 390
     page = visit(model=folder, text=text, target="cat", kind="encoder")
     expect(page.get_by_test_id("link-answer")).to_contain_text("largest weight of its block")
     page.locator('[data-layer="0"][data-head="2"]').click()
@@ -85,12 +85,14 @@ def test_a_download_starts_on_a_click_and_never_from_a_link(visit, tiny, checkpo
         mock_hub(checkpoints, weights_delay=2) as (address, asked),
         serve(GLASSFORMER, environment={"HF_ENDPOINT": address, "HF_HUB_CACHE": str(tmp_path)}) as server,
     ):
-        page = visit(server.url, model="tiny/gpt2", text="the cat")
+        page = visit(server.url, model="tiny/gpt2", text="the cat", layer=0, head=3)
         expect_grid(page, "the cat")
         assert not asked
         page.get_by_role("button", name="Download it").click()
         expect(page.get_by_text("Downloading gpt2")).to_be_visible()
         expect(page.get_by_role("button", name="Model: gpt2")).to_be_visible()
+
+        expect(page.get_by_test_id("head-name")).to_have_text("Layer 0, head 3")
 
         asked.clear()
         page.reload()

@@ -106,7 +106,7 @@ def test_markup_stays_text(visit, model):
     expect(page.locator(".keys .token span")).to_have_text(run.source_tokens)
     choose(page, "Positions")
     choose(page, "Your sentence")
-    expect(page.locator(".ytick")).to_have_text(
+    expect(page.locator(".ytick", has_text="·")).to_have_text(
         [f"{token} · {i}" for i, token in enumerate(run.source_tokens)]
     )
 
@@ -205,6 +205,14 @@ def test_sampling_and_the_beam_tree(visit, model):
 def test_output_that_hit_the_limit_says_so(visit):
     page = visit(page="decoding", text="Hi.", force=" ".join(["我"] * 60))
     expect(page.get_by_test_id("stAlert")).to_contain_text("stopped at the length limit")
+
+
+def test_the_menu_switches_to_dark(visit):
+    page = visit()
+    expect(page.locator(".gf")).to_have_css("color", "rgb(27, 35, 51)")
+    page.get_by_test_id("stMainMenuButton").click()
+    page.get_by_text("Dark").click()
+    expect(page.locator(".gf")).to_have_css("color", "rgb(230, 235, 245)")
 
 
 def test_every_page_fits_a_phone_in_chinese(visit):
