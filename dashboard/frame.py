@@ -11,7 +11,7 @@ from glassformer import InputError, Run
 from .output_line import output_html, output_name, output_text
 from .picker import draw_picker, offer_download, open_wanted
 from .session import Session, browser_language, change
-from .view import choices
+from .view import View, choices
 from .wording import TEXTS, Wording, literal
 
 HERE = Path(__file__).parent
@@ -62,13 +62,14 @@ def _tabs(session: Session) -> None:
 def _sentence_box(session: Session) -> None:
     say, model = session.say, session.model
     with st.container(key="sentence", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        languages = dict(zip(("first", "second"), map(say.language_name, model.languages), strict=False))
         session.sentence_box(
-            placeholder=say("text.either" if languages else "text.placeholder", **languages),
+            placeholder=say(
+                "text.either" if model.languages else "text.placeholder", **say.pair_of(model.languages)
+            ),
             label_visibility="collapsed",
             autocomplete="off",
         )
-        with st.popover(say("text.examples"), key="examples", on_change="rerun") as menu:
+        with st.popover(say("text.examples"), key="examples", on_change=change) as menu:
             for index, example in enumerate(session.loaded.examples if menu.open else ()):
                 st.button(
                     literal(example), f"example-{index}", type="tertiary", on_click=_take, args=(example,)
@@ -121,30 +122,38 @@ def _output(session: Session) -> Run | None:
     drawn = min(view.part, len(runs) - 1)
     run = runs[drawn]
 
-    chosen = (
-        ["target"]
-        if view.target.strip()
-        else [view.rule] * (view.rule != "greedy") + ["force"] * bool(view.force)
-    )
+    chosen = _departures(view)
     # A language model seldom ends by itself, so for it the limit is no cause for alarm.
     cut = ["cut"] * (run.stopped_at_limit and not run.source_ids)
     tags = [say(f"how.{name}") for name in chosen + cut]
     slot.html(output_html(output_name(run, say), [output_text(each, say) for each in runs], tags, drawn))
     if len(runs) > 1:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            labels = {"format_func": lambda index: str(index + 1), "label_visibility": "collapsed"}
-            st.pills(
-                say("note.parts"),
-                range(len(runs)),
-                required=True,
-                **labels | session.bound("part", lambda _: drawn),
-            )
-            st.caption(say("note.parts"))
+        _sentence_picker(session, len(runs), drawn)
     if chosen:
         row.button(say("how.undo"), type="tertiary", on_click=change, kwargs={"target": "", "rule": "greedy"})
     if any(each.foreign for each in runs):
-        languages = dict(zip(("first", "second"), map(say.language_name, model.languages), strict=False))
-        st.warning(say("note.foreign" if languages else "note.unknown", **languages))
+        st.warning(say("note.foreign" if model.languages else "note.unknown", **say.pair_of(model.languages)))
     if stopped := [each for each in runs if each.stopped_at_limit and each.source_ids]:
         st.warning(say("note.stopped", count=len(stopped[0].written_ids)))
     return run
+
+
+def _departures(view: View) -> list[str]:
+    """The ways in which the output is not the model's plain greedy one."""
+    if view.target.strip():
+        return ["target"]
+    return [view.rule] * (view.rule != "greedy") + ["force"] * bool(view.force)
+
+
+def _sentence_picker(session: Session, count: int, drawn: int) -> None:
+    label = session.say("note.parts")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.pills(
+            label,
+            range(count),
+            format_func=lambda index: str(index + 1),
+            required=True,
+            label_visibility="collapsed",
+            **session.bound("part", lambda _: drawn),
+        )
+        st.caption(label)

@@ -145,6 +145,11 @@ def watch(
     return Picture(scenes, say, attention, notes, output)
 
 
+def _label(token: object) -> str:
+    """Without the mark by which `transformers` shows a word's leading space."""
+    return str(regex.sub(r"^[Ġ▁](?=.)", "", str(token)))
+
+
 def _every_layer(name: str) -> str:
     return str(regex.sub(r"\d+(?=\.)|(?<=\.|^)\d+$", "*", name))
 
@@ -190,7 +195,7 @@ def _scene(weights: Tensor, mask: Tensor, queries: Sequence[str], keys: Sequence
         )
     _check_size([weights], say)
     names = {"kind": "given", "rows": say("rows.text"), "columns": say("columns.given"), "predicted": None}
-    axes = names | {"queries": list(map(str, queries)), "keys": list(map(str, keys))}
+    axes = names | {"queries": list(map(_label, queries)), "keys": list(map(_label, keys))}
     scene = maps_scene(list(weights), mask, axes) | {
         "text": " ".join(map(str, queries)),
         "masked": not mask.all(),

@@ -34,6 +34,7 @@ class Download:
 
 def want(name: str, side: str, link: dict[str, str] | None = None) -> None:
     """For callbacks. `side` is the view's field for the model; `link` is the view to open with it."""
+    change()
     if name.strip():
         st.session_state.wanted = (name.strip(), (link or {}) | {side: name.strip()}, None)
         st.session_state[f"picker-{side}"] = False
@@ -42,7 +43,7 @@ def want(name: str, side: str, link: dict[str, str] | None = None) -> None:
 def draw_picker(session: Session, side: str, current: str) -> None:
     say = session.say
     label = say("model.current", title=literal(title(current)))
-    with st.popover(label, key=f"picker-{side}", on_change="rerun") as menu:
+    with st.popover(label, key=f"picker-{side}", on_change=change) as menu:
         if not menu.open:
             return
         for offer in OFFERS:
@@ -94,6 +95,7 @@ def open_wanted(session: Session) -> None:
         download = Download(name)
         Thread(target=download.fetch, daemon=True).start()
         st.session_state.wanted = (name, changes, download)
+        change()
     else:
         del st.session_state.wanted
     st.rerun()

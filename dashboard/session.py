@@ -13,6 +13,8 @@ from .models import Loaded, default_name, loaded
 from .view import FIELDS, LINK_VERSION, View, as_link, choices, opening_view, updated
 from .wording import Wording
 
+CARRIED_OVER = ["page", "lang", "unit", "target", "pair", "beside", "compare", "model2", "text2"]
+
 
 def browser_language() -> str:
     return "zh" if (st.context.locale or "").startswith("zh") else "en"
@@ -22,9 +24,10 @@ class Session:
     def __init__(self) -> None:
         state = st.session_state
         link = st.query_params.to_dict()
-        arrived = link != state.get("link")  # a first visit, or the back button
-        changes = state.pop("changes", {})  # a widget's callback runs before this does, and leaves them here
-        name = changes.pop("model", link.get("model", default_name()) if arrived else state.view.model)
+        changes = state.get("changes", {})  # a widget's callback runs before this does, and leaves them here
+        # A first visit, or the back button. A quick second click may also bring an old URL, but is neither.
+        arrived = "view" not in state or (link != state.get("link") and "changes" not in state)
+        name = changes.get("model", link.get("model", default_name()) if arrived else state.view.model)
         self.link = link
         self.model_error: InputError | None = None
         try:
@@ -44,15 +47,13 @@ class Session:
             view = _carried_over(state.view, state.examples_seen, opening)
         else:
             view = state.view
-        self.view, _ = updated(view, changes, self.model)
+        self.view, _ = updated(view, changes | {"model": opening.model}, self.model)
         self.say = Wording(self.view.lang)
 
         state.view, state.examples_seen = self.view, self.loaded.examples
-        state.link = (
-            {}
-            if self.view == opening and not link and name == default_name()
-            else as_link(self.view, opening)
-        )
+        state.pop("changes", None)  # only now, since a newer run can stop this one at any line
+        untouched = self.view == opening and not link and name == default_name()
+        state.link = {} if untouched else as_link(self.view, opening)
         if state.link != link:
             st.query_params.from_dict(state.link)
 
@@ -111,22 +112,8 @@ class Session:
 
 def _carried_over(old: View, old_examples: list[str], opening: View) -> View:
     """To another model. What the visitor typed stays; an example gives way to one that suits it."""
-    kept = [
-        "page",
-        "lang",
-        "unit",
-        "compare",
-        "model2",
-        "text2",
-        "layer2",
-        "head2",
-        "beside",
-        "target",
-        "pair",
-    ]
-    return replace(
-        opening, **{name: getattr(old, name) for name in kept + ["text"] * (old.text not in old_examples)}
-    )
+    kept = CARRIED_OVER + ["text"] * (old.text not in old_examples)
+    return replace(opening, **{name: getattr(old, name) for name in kept})
 
 
 def _take(name: str, key: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,9 @@ class Wording:
 
     def language_name(self, code: str) -> str:
         return self.section("language").get(code, code)
+
+    def pair_of(self, languages: Sequence[str]) -> dict[str, str]:
+        return dict(zip(("first", "second"), map(self.language_name, languages), strict=False))
 
     def error(self, error: InputError) -> str:
         """As Markdown."""

@@ -1,12 +1,10 @@
 """A network with its tokenizer: text goes in, and a run or a translation comes out."""
 
 import fnmatch
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-import regex
 import torch
 from torch import Tensor
 
@@ -27,13 +25,12 @@ from glassformer.core import (
 )
 from glassformer.errors import InputError
 
+from .checks import check_decoding, check_length, check_range, check_text
 from .findings import Finding
 from .run import Run, check_kind, unknown_name
 from .text import joined
 from .tokens import Prompt, Tokenizer, padded
 
-MAX_BEAM = 16
-MAX_CHARACTERS = 20_000  # far more than any model's tokens can spell, so such a text is refused unread
 CONTINUATION = 20  # tokens that a decoder-only model writes, unless told otherwise
 BATCH_TOKENS = 2000
 
@@ -107,7 +104,9 @@ class Model:
         """Read `text`, write an output or force `target`, and record the tensors. See docs/api.md."""
         prompt = self.read(text, to, pair, chat)
         limit = self._limit(prompt, max_new_tokens)
-        self._check_decoding(beam, sampling, prefix)
+        check_decoding(beam, sampling)
+        for token in prefix:
+            check_range("A token of the prefix", token, 0, self.network.table.num_embeddings - 1)
         probe = self._probe(off, edits or {})
         written, search = list(prefix)[:limit], None
         ends = [index for index, token in enumerate(written) if token in self.tokenizer.ends]
@@ -117,9 +116,11 @@ class Model:
                     "This model has no decoder, so it writes nothing. For two sentences, use pair=."
                 )
         elif target is not None:
-            self._check_text(target, "target")
+            check_text(target, "target", self.max_tokens)
             written = self.tokenizer.target(target)
-            self._check_length(len(written) + (0 if prompt.source else len(prompt.start)), "target")
+            check_length(
+                len(written) + (0 if prompt.source else len(prompt.start)), "target", self.max_tokens
+            )
         elif ends:
             written = written[: ends[0] + 1]
         else:
@@ -168,7 +169,7 @@ class Model:
             raise InputError(f"Translating needs an encoder and a decoder, and {self.family} has only one.")
         if isinstance(lines, str):
             raise InputError("translate() takes a list of lines. For one text, use run(text).output.")
-        self._check_decoding(beam, None, ())
+        check_decoding(beam, None)
         prompts: list[Prompt] = []
         spans = []  # each line's prompts
         for number, line in enumerate(lines, start=1):
@@ -197,7 +198,7 @@ class Model:
 
     def parts(self, text: str, to: str | None = None) -> list[tuple[str, str | None]]:
         """The passages of a text, each with the language that the whole is translated into."""
-        self._check_text(text, "source")
+        check_text(text, "source", self.max_tokens)
         parts = self.tokenizer.parts(text)
         if len(parts) > 1:
             to = to or self.tokenizer.read(text).target_language
@@ -211,9 +212,9 @@ class Model:
         if to and to not in self.languages:
             raise InputError(f"This model cannot write {to!r}. Choose from: {', '.join(self.languages)}.")
         for part in (text, pair) if pair else (text,):
-            self._check_text(part, "source")
+            check_text(part, "source", self.max_tokens)
         prompt = self.tokenizer.read(text, to, pair, chat)
-        self._check_length(max(len(prompt.source), len(prompt.start)), "source")
+        check_length(max(len(prompt.source), len(prompt.start)), "source", self.max_tokens)
         return prompt
 
     def _limit(self, prompt: Prompt, asked: int | None) -> int:
@@ -222,7 +223,7 @@ class Model:
         if asked is None:
             asked = 2 * len(prompt.source) + 16 if translates else CONTINUATION
         else:
-            _check_range("max_new_tokens", asked, int(translates), self.max_tokens)
+            check_range("max_new_tokens", asked, int(translates), self.max_tokens)
         return min(asked, self.max_tokens - (0 if translates else len(prompt.start)))
 
     def _padded(self, rows: Sequence[Sequence[int]]) -> Tensor:
@@ -282,40 +283,12 @@ class Model:
     def _probe(self, off: Iterable[Head], edits: Mapping[str, Edit]) -> Probe:
         silenced: dict[str, list[int]] = {}
         for kind, layer, head in off:
-            _check_range("layer", layer, 0, self.layers(kind) - 1)
-            _check_range("head", head, 0, self.heads(kind) - 1)
+            check_range("layer", layer, 0, self.layers(kind) - 1)
+            check_range("head", head, 0, self.heads(kind) - 1)
             silenced.setdefault(f"{attention_name(kind, layer)}.heads", []).append(head)
         if both := silenced.keys() & edits.keys():
             raise InputError(f"Both `off` and `edits` change {min(both)}. Use one of them.")
         return Probe({**edits, **{name: heads_off(heads) for name, heads in silenced.items()}})
-
-    def _check_text(self, text: str, side: str) -> None:
-        if not isinstance(text, str):
-            raise InputError(f"The {side} must be a str, not {type(text).__name__}.")
-        self._check_length(math.inf if len(text) > MAX_CHARACTERS else 0, side)
-        if not regex.search(r"[^\s\p{Cc}\p{Cf}\p{Variation_Selector}▁]", text):
-            raise InputError(f"The {side} text is empty. Type a sentence.", f"empty_{side}")
-        if regex.search(r"\p{Cs}", text):
-            raise InputError(f"The {side} text is not valid Unicode. Check its encoding.", "not_unicode")
-
-    def _check_length(self, tokens: float, side: str) -> None:
-        if tokens > self.max_tokens:
-            message = (
-                f"The {side} text is too long: the limit is {self.max_tokens} tokens. Split it into parts."
-            )
-            raise InputError(message, f"long_{side}", limit=self.max_tokens)
-
-    def _check_decoding(self, beam: int, sampling: Sampling | None, prefix: Sequence[int]) -> None:
-        _check_range("beam", beam, 1, MAX_BEAM)
-        for token in prefix:
-            _check_range("A token of the prefix", token, 0, self.network.table.num_embeddings - 1)
-        if sampling is None:
-            return
-        if beam > 1:
-            raise InputError("Choose either beam search or sampling.")
-        _check_range("top_k", sampling.top_k, 0, math.inf)
-        if not (1e-6 <= sampling.temperature <= 1e6 and 0 < sampling.top_p <= 1):
-            raise InputError("Sampling needs a temperature above 0, and a top_p above 0 and at most 1.")
 
 
 class Selection(dict[str, Tensor]):
@@ -329,8 +302,3 @@ class Selection(dict[str, Tensor]):
         self.offered.append(name)
         if any(fnmatch.fnmatchcase(name, pattern) for pattern in self.patterns):
             super().__setitem__(name, tensor)
-
-
-def _check_range(name: str, value: int, least: int, most: float) -> None:
-    if not isinstance(value, int) or not least <= value <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most}, not {value!r}.")

@@ -129,6 +129,27 @@ def test_a_single_head_of_three_axes(x):
     assert_close(glassformer.watch(module, x).attention["Calls"][0], (x @ x.mT).softmax(-1))
 
 
+def test_heads_folded_into_the_batch_axis():
+    def attention(x):
+        heads = x.view(2, 5, 3, 4).transpose(1, 2).flatten(0, 1)
+        return torch.bmm(torch.bmm(heads, heads.mT).softmax(-1), heads)
+
+    x = torch.randn(2, 5, 12)
+    third = x[0, :, 8:]
+    assert_close(
+        glassformer.watch(Calls(attention), x).attention["Calls"][0, 2], (third @ third.T).softmax(-1)
+    )
+
+
+def test_a_transformers_model(tiny):
+    _, tokenizer, theirs = tiny("gpt2")
+    inputs = tokenizer("the cat sat", return_tensors="pt")
+    picture = glassformer.watch(theirs, **inputs, tokens=inputs.tokens())
+    [(name, weights)] = picture.attention.items()
+    assert_close(weights, torch.cat(theirs(**inputs, output_attentions=True).attentions))
+    assert (picture.scenes[name]["axes"]["keys"], picture.notes) == (["the", "cat", "sat"], [])
+
+
 def test_a_failing_module_is_put_back(x):
     model = Tutorial()
     with pytest.raises(RuntimeError):

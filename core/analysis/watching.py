@@ -35,7 +35,8 @@ class Mistake(NamedTuple):
 
 
 class Watcher(TorchFunctionMode):
-    def __init__(self, module: nn.Module) -> None:
+    def __init__(self, module: nn.Module, first_input: Tensor | None) -> None:
+        self.first_input = first_input
         self.names = {id(part): name or type(part).__name__ for name, part in module.named_modules()}
         self.captured: list[Captured] = []
         self.mistakes: list[Mistake] = []
@@ -117,12 +118,23 @@ class Watcher(TorchFunctionMode):
 
     def _capture(self, name: str, scores: Tensor, weights: Tensor, axis: int) -> None:
         over_keys = axis % weights.ndim == weights.ndim - 1
-        shape = (len(weights) if weights.ndim > 2 else 1, -1, *weights.shape[-2:])
+        shape = (self._batch_size(weights), -1, *weights.shape[-2:])
         mask, weights = (scores > HIDDEN_SCORE).reshape(shape).cpu(), weights.reshape(shape).float().cpu()
         empty = ~mask.any(dim=-1, keepdim=True)
         found = {"axis": not over_keys, "broadcast": (mask != mask[:, :1]).any(), "empty_row": empty.any()}
         self.mistakes += [Mistake(kind, name, axis) for kind, is_so in found.items() if is_so]
         self.captured.append(Captured(name, weights.nan_to_num().masked_fill(empty, 0.0), mask))
+
+    def _batch_size(self, weights: Tensor) -> int:
+        """With three axes, the first may be the batch, the heads, or both folded together."""
+        if weights.ndim == 2:
+            return 1
+        if weights.ndim == 3 and self.first_input is not None:
+            tokens = self.first_input.shape[: -1 if self.first_input.is_floating_point() else None]
+            for length in weights.shape[1:]:
+                if length in tokens and len(weights) % (batch := tokens.numel() // length) == 0:
+                    return batch
+        return len(weights)
 
     def _note_dropout(self, rate: float) -> None:
         if rate:
@@ -160,7 +172,9 @@ def _borrowed(module: nn.Module) -> Iterator[None]:
 
 def capture(module: nn.Module, *inputs: Any, **options: Any) -> tuple[Any, list[Captured], list[Mistake]]:
     """Call the module once. -> its output, each attention in the order computed, and what looks wrong"""
-    watcher = Watcher(module)
+    watcher = Watcher(
+        module, next((each for each in (*inputs, *options.values()) if torch.is_tensor(each)), None)
+    )
     if any(part.training and _dropout_rate(part) for part in module.modules()):
         watcher.mistakes.append(Mistake("training"))
     with _borrowed(module), watcher:

@@ -10,7 +10,7 @@ from ..models import loaded
 from ..output_line import output_html, output_name, output_text
 from ..picker import draw_picker, offer_download
 from ..scenes import attention_scene
-from ..session import Session
+from ..session import Session, change
 from ..view import View, updated
 
 
@@ -26,7 +26,7 @@ def draw(session: Session, run: Run) -> None:
         _side_by_side(session, run)
     else:
         _heads(session, model, view, run)
-    with st.expander(say("roles.title"), type="compact", key="roles", on_change="rerun") as details:
+    with st.expander(say("roles.title"), type="compact", key="roles", on_change=change) as details:
         if details.open:
             st.markdown(say("roles.live_method"))
             if model.findings:

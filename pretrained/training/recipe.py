@@ -107,8 +107,11 @@ def mix(data: Path, seed: int) -> list[Pair]:
     # A written or swapped pair can be a held-out one by chance.
     held_out = {
         letters(text)
-        for name in ("dev", "test", "ntrex")
-        for pair in cleaned(read_pairs(data / "eval" / f"{name}.tsv"))
+        for path in [
+            HERE / "everyday.tsv",
+            *(data / "eval" / f"{name}.tsv" for name in ("dev", "test", "ntrex")),
+        ]
+        for pair in cleaned(read_pairs(path))
         for text in pair
     }
     return [pair for pair in pairs if held_out.isdisjoint(map(letters, pair))]

@@ -57,7 +57,7 @@ def test_a_word_is_hidden_and_filled_in_by_clicks(visit, tiny):
 
 
 def test_a_long_text_sends_thumbnails_and_the_chosen_head_in_full(visit, tiny):
-    folder, text = tiny("t5")[0], " ".join(["the cat sat on the mat"] * 24)
+    folder, text = tiny("t5")[0], " ".join(["the cat sat on the mat"] * 36)
     weights = glassformer.load(folder).run(text, target="cat").attention("encoder")[0, 2]
     assert len(weights) > 390
     page = visit(model=folder, text=text, target="cat", kind="encoder")

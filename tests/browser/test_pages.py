@@ -75,6 +75,19 @@ def test_a_reload_and_the_back_button_bring_a_view_back(visit):
     expect(page.get_by_role("textbox").first).to_have_value("Where is my cat?")
 
 
+def test_typed_text_survives_a_click_that_outruns_the_url(visit):
+    page = visit(text="Hello.")
+    expect_grid(page, "Hello.")
+    page.get_by_role("textbox").first.fill("Birds can fly.")
+    page.evaluate("""() => {
+        document.activeElement.blur();
+        const tab = [...document.querySelectorAll("button")].find(each => each.innerText === "Encoder");
+        setTimeout(() => tab.click());
+    }""")
+    expect(page).to_have_url(re.compile("kind=encoder"))
+    expect_grid(page, "Birds can fly.")
+
+
 def test_a_bad_link_gives_the_nearest_view_and_a_note(visit):
     page = visit(layer=99, head=1, model="nobody/nothing")
     expect(page.get_by_test_id("head-name")).to_have_text("Layer 2, head 1")
