@@ -78,11 +78,6 @@ def main() -> None:
             page.wait_for_selector(GRID)
             ours = enter_to_paint(page, GRID_TEXT, FIFTEEN_WORDS)
             print(f"Enter to grid, 15 words: {ours:.0f} ms; empty page: {floor:.0f} ms; {ours / floor:.1f}x")
-            for count in (3, 12):
-                paragraphs = [" ".join(FIFTEEN_WORDS[start : start + count]) for start in range(7)]
-                print(
-                    f"Enter to grid, {15 * count} words: {enter_to_paint(page, GRID_TEXT, paragraphs):.0f} ms"
-                )
             for query in ("unit=words", "page=masks", "page=positions", "page=decoding&rule=beam"):
                 page.goto(f"{server.url}/?{query}")
                 page.wait_for_selector(".gf canvas, .js-plotly-plot")

@@ -29,12 +29,10 @@ class Embedding(nn.Module):
 class PairEmbedding(Embedding):
     """BERT's: a third vector says whether a token is in the first sentence or the second."""
 
-    def __init__(
-        self, table: nn.Embedding, positions: Positions, segments: int, separator: int, norm: nn.Module
-    ) -> None:
+    def __init__(self, table: nn.Embedding, positions: Positions, segments: int, norm: nn.Module) -> None:
         super().__init__(table, positions)
         self.segments = nn.Embedding(segments, table.embedding_dim)
-        self.separator = separator
+        self.separator = -1  # the id of [SEP], which only the tokenizer knows
         self.norm = norm
 
     def forward(self, tokens: Tensor, length: int, probe: Probe) -> Tensor:

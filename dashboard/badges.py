@@ -29,7 +29,7 @@ def clearest_head(run: Run) -> tuple[int, int]:
     return best_head(attention.amax(dim=-1).mean(dim=-1))
 
 
-def badges(run: Run, kind: str, say: Wording, model: Model | None = None) -> list[list[list[Badge]]]:
+def badges(run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
     """For each layer and head, its roles, the most telling first."""
     found: list[list[list[Badge]]] = [[[] for _ in layer] for layer in run.layers(kind)]
 
@@ -39,11 +39,9 @@ def badges(run: Run, kind: str, say: Wording, model: Model | None = None) -> lis
                 {"name": say(f"badge.{role}"), "sign": SIGNS.get(role, "★"), "detail": detail}
             )
 
-    trained = model.alignment_head if model and kind == "cross" else None
+    trained = run.alignment_head if kind == "cross" else None
     language = run.target_language if kind == "decoder" else run.source_language
-    for finding in sorted(
-        model.findings if model else (), key=lambda finding: finding.baseline - finding.score
-    ):
+    for finding in sorted(run.findings, key=lambda finding: finding.baseline - finding.score):
         if (finding.kind, finding.language) == (kind, language) and finding.beats_baseline:
             numbers = {"score": finding.score, "baseline": finding.baseline}
             detail = say("roles.measured", role=say(f"role.{finding.role}"), **numbers)

@@ -33,7 +33,7 @@ TO_TRANSLATE = {
         "I like machine learning.",
         "The dog did not eat the fish because it was sick.",
     ],
-    "zh": ["我们明天坐火车去北京。", "小猫掉进水里，它很害怕。", "老师给了我三本书。", "谢谢，谢谢你！"],
+    "zh": ["我们明天坐火车去北京。", "小猫掉进水里，它很害怕。", "老师给了我三本书。", "大象正在河边喝水。"],
 }
 TO_FILL = {
     "en": [

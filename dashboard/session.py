@@ -69,7 +69,7 @@ class Session:
             return [on.run(view.text, on_token, **options)]
         shown = min(view.part, len(parts) - 1)
         return [
-            on.run(part, **options | {"to": to} | ({} if index == shown else {"prefix": ()}))
+            on.run(part, None, **options | {"to": to} | ({} if index == shown else {"prefix": ()}))
             for index, (part, to) in enumerate(parts)
         ]
 

@@ -70,7 +70,7 @@ class BilingualTokenizer(Tokenizer):
         return [*self.encode(clean(text, self.languages)), END]
 
     def parts(self, text: str) -> list[str]:
-        """So small a model loses its place in a paragraph, and would skip sentences."""
+        """So small a model can lose its place in a paragraph, and skip a sentence."""
         found = sentences(tidy(text))
         is_short = len(found) <= ONE_PASS_SENTENCES and len(self.encode(text)) <= ONE_PASS_TOKENS
         return [text] if is_short or len(found) == 1 else found

@@ -111,6 +111,4 @@ def _build(config: dict[str, Any], files: dict[str, bytes]) -> Trained:
     lexicon = json.loads(files[LEXICON])
     tokenizer = BilingualTokenizer(files[PIECES], Casing(lexicon["casing"]), lexicon["counts"])
     head = config["alignment_head"]
-    return Trained(
-        network, tokenizer, shape, (head[0], head[1]) if head else None, config.get("examples", {})
-    )
+    return Trained(network, tokenizer, shape, (head[0], head[1]) if head else None, config["examples"])

@@ -142,6 +142,8 @@ class Model:
             tensors=tensors,
             tokenizer=self.tokenizer,
             search=search,
+            alignment_head=self.alignment_head,
+            findings=self.findings,
         )
 
     @torch.inference_mode()

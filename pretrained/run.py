@@ -12,6 +12,7 @@ from torch import Tensor
 from glassformer.core import Search, attention_name, merge_words
 from glassformer.errors import InputError
 
+from .findings import Finding
 from .tokens import Tokenizer
 
 
@@ -38,6 +39,9 @@ class Run:
     tensors: dict[str, Tensor] = field(repr=False)  # by name, without the batch axis
     tokenizer: Tokenizer = field(repr=False)
     search: Search | None = field(default=None, repr=False)  # the tree, after a beam search
+    # What is known of the model's heads, so that any picture of the run can say it.
+    alignment_head: tuple[int, int] | None = field(default=None, repr=False)
+    findings: Sequence[Finding] = field(default=(), repr=False)
 
     def __getitem__(self, name: str) -> Tensor:
         if name not in self.tensors:

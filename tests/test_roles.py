@@ -79,3 +79,10 @@ def test_the_roles_command_stores_what_it_measures(cli, tmp_path):
     assert summary == [("det", "encoder", 20, 1, False), ("nsubj", "encoder", 20, 1, False)]
     with pytest.raises(SystemExit, match="at least 40"):
         cli("roles", folder)
+
+
+def test_a_corpus_that_takes_turns_does_not_fool_the_baseline():
+    alternating = [[Case(9, [number % 2 * 4], torch.tensor([[4]]))] for number in range(400)]
+    [finding] = head_survey._finding("pronoun", "turns", "encoder", "en", alternating)
+    assert finding.baseline == pytest.approx(0.5, abs=0.1)
+    assert not finding.beats_baseline

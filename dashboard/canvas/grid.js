@@ -3,8 +3,8 @@
 function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, height, choose, tip }) {
   const slots = maps.length / layers;
   const { rows, columns } = mask;
-  const [margin, heading, footing, gap, least] = dense ? [22, 20, 0, 5, 30] : [44, 20, 20, 8, 44];
   const width = parent.clientWidth - (dense ? 10 : 0); // room for a scroll bar
+  const [margin, heading, footing, gap, least] = dense ? [22, 20, 0, 5, 30] : [width < 450 ? 44 : 54, 20, 20, 8, 44];
   const pitchX = (width - margin) / slots;
   const cell = Math.min((pitchX - gap) / columns, Math.max(least, (height - heading) / layers - footing - 4) / rows);
   const pitchY = Math.max(rows * cell, least) + footing + 4;

@@ -38,7 +38,7 @@ def _heads(session: Session, model: Model, view: View, run: Run, side: str = "")
     heads = model.heads(view.kind)
     chosen = view.layer * (heads + 1) + (heads if view.mean else view.head)
     scene = attention_scene(run, view.kind, view.unit == "words", session.say, chosen)
-    scene |= {"badges": badges(run, view.kind, session.say, model), "text": view.text}
+    scene |= {"badges": badges(run, view.kind, session.say), "text": view.text}
     component.show(session, scene, {"layer": view.layer, "head": view.head, "mean": view.mean}, side)
 
 

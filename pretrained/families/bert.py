@@ -13,9 +13,7 @@ def build(config: Config) -> Transformer:
     activation = config.activation("hidden_act")
     table = nn.Embedding(vocabulary, width)
     positions = Learned(config["max_position_embeddings"], width)
-    embedding = PairEmbedding(
-        table, positions, config["type_vocab_size"], config["separator"], nn.LayerNorm(width)
-    )
+    embedding = PairEmbedding(table, positions, config["type_vocab_size"], nn.LayerNorm(width))
     layers = [
         original_layer(
             width, config["num_attention_heads"], config["intermediate_size"], activation, cross=False
@@ -41,7 +39,7 @@ def convert(weights: Weights, config: Config) -> None:
 
 FAMILY = Family(
     name="BERT",
-    defaults={"hidden_act": "gelu", "layer_norm_eps": 1e-12, "type_vocab_size": 2, "separator": -1},
+    defaults={"hidden_act": "gelu", "layer_norm_eps": 1e-12, "type_vocab_size": 2},
     build=build,
     convert=convert,
     names={

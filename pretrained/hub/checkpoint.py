@@ -7,7 +7,7 @@ import psutil
 import torch
 from torch.overrides import TorchFunctionMode
 
-from glassformer.core import Transformer
+from glassformer.core import PairEmbedding, Transformer
 from glassformer.errors import InputError
 
 from ..families import FAMILIES, Config, Family
@@ -31,7 +31,8 @@ def open_checkpoint(source: Folder) -> Model:
         raise InputError(message, "family", found=found, known=known)
     config = Config({"tie_word_embeddings": True, **family.defaults, **stated})
     config.require(quantization_config=None, auto_map=None, pruned_heads={}, add_cross_attention=False)
-    _check_memory(source.name, _empty_network(family, config, path), config["tie_word_embeddings"])
+    network = _empty_network(family, config, path)
+    _check_memory(source.name, network, config["tie_word_embeddings"])
 
     # The small files come first: once the weights are on disk, all else is too.
     settings = config | source.json("generation_config.json")
@@ -41,8 +42,8 @@ def open_checkpoint(source: Folder) -> Model:
         raise
     except Exception as error:  # the tokenizers library raises nothing narrower
         raise damaged(Path(source.name, "tokenizer")) from error
-    config["separator"] = tokenizer.token("[SEP]")
-    network = _empty_network(family, config, path)
+    if network.encoder and isinstance(network.encoder.embedding, PairEmbedding):
+        network.encoder.embedding.separator = tokenizer.token("[SEP]") or -1
     paths = weight_files(source)
     try:
         fill(network, read_weights(paths), family, config)

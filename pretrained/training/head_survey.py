@@ -1,5 +1,6 @@
 """Score every head on labelled corpora: word alignment, dependency relations and pronouns."""
 
+import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
@@ -107,6 +108,8 @@ def _cases(run: Run, kind: str, sentence: Labelled) -> Iterator[tuple[str, Case]
 
 def _finding(role: str, corpus: str, kind: str, language: str, cases: list[list[Case]]) -> Iterator[Finding]:
     """`cases` go by sentence, so that no sentence helps both to choose and to score."""
+    # Shuffled, since a corpus may take turns: every other WinoBias sentence has its antecedent first.
+    cases = random.Random(0).sample(cases, len(cases))
     choosing, scoring = ([case for sentence in cases[half::2] for case in sentence] for half in (0, 1))
     if min(len(choosing), len(scoring)) >= LEAST_CASES:
         best, wins = contest(role, choosing, scoring)

@@ -118,6 +118,7 @@ def in_notebook(visit, tmp_path, shown):
 def test_a_run_draws_itself_in_a_notebook(visit, model, tmp_path):
     run = model.run("我喜欢猫。")
     frame = in_notebook(visit, tmp_path, run)
+    expect(frame.locator(".of-map footer")).to_contain_text("trained to align")
     frame.get_by_role("button", name="Encoder").click()
     frame.locator('[data-layer="1"][data-head="1"]').click()
     weights = run.attention("encoder")[1, 1]
