@@ -38,7 +38,7 @@ def open_checkpoint(source: Folder) -> Model:
     settings = config | source.json("generation_config.json")
     try:
         tokenizer = (MarianTokenizer if family.name == "Marian" else JsonTokenizer)(source, settings)
-    except InputError:
+    except (InputError, AttributeError):  # the second is a fault of ours, not of the file
         raise
     except Exception as error:  # the tokenizers library raises nothing narrower
         raise damaged(Path(source.name, "tokenizer")) from error
