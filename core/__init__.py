@@ -9,7 +9,7 @@ from .analysis.roles import Case, accuracies, best_head, contest, simple_roles
 from .analysis.watching import Captured, capture
 from .attention import CrossAttention, Heads, SelfAttention, attention_weights
 from .beam import Search, beam_search
-from .decoding import Choose, Drafts, Sampling, generate, greedy
+from .decoding import Drafts, Sampling, generate, greedy
 from .edits import attention_name, heads_off
 from .embedding import Embedding, Output, PairEmbedding
 from .layers import FeedForward, GatedFeedForward, Layer, PostNorm, PreNorm
@@ -24,7 +24,6 @@ __all__ = [
     "Buckets",
     "Captured",
     "Case",
-    "Choose",
     "CrossAttention",
     "Drafts",
     "Edit",

@@ -7,7 +7,7 @@ from .files import read_lines
 from .findings import Finding, save_findings
 from .loading import BUNDLED_NAME, load
 from .model import Model
-from .run import Axes, Run
+from .run import Run
 from .words import split_words
 
 if TYPE_CHECKING:  # it loads only for those who ask for it
@@ -15,7 +15,6 @@ if TYPE_CHECKING:  # it loads only for those who ask for it
 
 __all__ = [
     "BUNDLED_NAME",
-    "Axes",
     "Finding",
     "Model",
     "Run",

@@ -24,9 +24,10 @@ HEADROOM = 1.5  # for the file while it is converted, and for a run's tensors
 def open_checkpoint(source: Folder) -> Model:
     path = source.need("config.json")
     stated = source.json("config.json")
-    family = FAMILIES.get(str(stated.get("model_type")))
+    found = str(stated.get("model_type"))
+    family = FAMILIES.get(found)
     if family is None:
-        found, known = str(stated.get("model_type")), ", ".join(FAMILIES)
+        known = ", ".join(FAMILIES)
         message = f"{source.name} is of the family {found}. Glassformer opens: {known}."
         raise InputError(message, "family", found=found, known=known)
     config = Config({"tie_word_embeddings": True, **family.defaults, **stated})

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from glassformer.core import Probe, Transformer
+from glassformer.core import Probe, Transformer, attention_name
 from glassformer.settings import Settings
 
 from .batches import Batch
@@ -79,7 +79,8 @@ class Learner:
         if self.settings.align and self.alignment_head and probe.record:
             layer, head = self.alignment_head
             aligned = batch.aligned.to(self.device)
-            on_target = (probe.record[f"decoder.{layer}.cross.weights"][:, head].float() * aligned).sum(-1)
+            weights = probe.record[f"{attention_name('cross', layer)}.weights"]
+            on_target = (weights[:, head].float() * aligned).sum(-1)
             loss = loss - self.settings.align * (on_target[aligned.any(-1)] + 1e-6).log().mean()
         return loss
 
