@@ -1,12 +1,13 @@
 """From sentence pairs to an endless stream of batches: both directions, untidy, and joined."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
+import torch
 from torch import Tensor
 
 from ..bilingual import END, MAX_TOKENS, PAD, BilingualTokenizer
@@ -20,13 +21,14 @@ RESPELL = 0.15  # of sources are cut into smaller pieces (BPE-dropout, Provilkov
 JOIN = 0.22  # of sentences are followed by another
 PARAGRAPH = 0.006  # of sentences start a run of up to 11
 END_LINK = -1
+COMMON = 0.001  # of all tokens. A link to a commoner one, such as "the", counts for less
 
 
 @dataclass(frozen=True)
 class Batch:
     source: Tensor  # [batch, keys]
     target: Tensor  # [batch, queries + 1], from the start token to the end token
-    aligned: Tensor  # [batch, queries, keys]: whether a key translates the token that a row predicts
+    aligned: Tensor  # [batch, queries, keys]: the key's worth, if it translates the token that the row predicts
 
 
 @dataclass
@@ -51,6 +53,10 @@ class Batches:
         self.as_read = cache(lambda text: with_gaps(tokenizer.casing(text)))
         self.as_written = cache(tokenizer.encode)
         self.whole_sentences = [pair for pair in pairs if all(text[-1] in STOPS for text in pair)]
+        counts = Counter(token for pair in pairs for text in pair for token in self.as_written(text))
+        shares = torch.tensor([counts[token] for token in range(len(tokenizer.spellings))]) / counts.total()
+        self.worth = (COMMON / shares).sqrt().clamp(0.2, 1)
+        self.worth[END] = 0.2
 
     def stream(self, tokens: int) -> Iterator[Batch]:
         """Each batch has about `tokens` tokens a side, and rows of like length."""
@@ -63,7 +69,7 @@ class Batches:
                 length = _rounded_up(len(example))
                 waiting[length].append(example)
                 if len(waiting[length]) >= tokens // length:
-                    yield _collate(waiting.pop(length), length)
+                    yield _collate(waiting.pop(length), length, self.worth)
 
     def example(self, pair: Pair, side: int) -> Example:
         pairs = [pair]
@@ -111,11 +117,12 @@ def _rounded_up(length: int) -> int:
     return length + -length % step
 
 
-def _collate(examples: list[Example], length: int) -> Batch:
+def _collate(examples: list[Example], length: int, worth: Tensor) -> Batch:
+    source = padded([example.source for example in examples], PAD, length)
     predicted = padded([example.target_links for example in examples], PAD, length)[:, :, None]
     keys = padded([example.source_links for example in examples], PAD, length)[:, None, :]
     return Batch(
-        source=padded([example.source for example in examples], PAD, length),
+        source=source,
         target=padded([example.target for example in examples], PAD, length + 1),
-        aligned=(predicted == keys) & (predicted != 0),
+        aligned=((predicted == keys) & (predicted != 0)) * worth[source][:, None, :],
     )

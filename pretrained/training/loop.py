@@ -31,6 +31,13 @@ class Dropout:
         return x * self.strip[start : start + x.numel()].view(x.shape)
 
 
+def misalignment(weights: Tensor, aligned: Tensor) -> Tensor:
+    """The log-loss of a head's attention on the aligned keys. A row counts as much as its best key."""
+    worth = aligned.amax(dim=-1)
+    on_target = (weights * aligned).sum(dim=-1) / worth.clamp(min=1e-6)
+    return -(worth * (on_target + 1e-6).log()).sum() / worth.sum()
+
+
 @dataclass(frozen=True)
 class Step:
     loss: float
@@ -80,8 +87,7 @@ class Learner:
             layer, head = self.alignment_head
             aligned = batch.aligned.to(self.device)
             weights = probe.record[f"{attention_name('cross', layer)}.weights"]
-            on_target = (weights[:, head].float() * aligned).sum(-1)
-            loss = loss - self.settings.align * (on_target[aligned.any(-1)] + 1e-6).log().mean()
+            loss = loss + self.settings.align * misalignment(weights[:, head].float(), aligned)
         return loss
 
     def step(self, batches: Sequence[Batch]) -> Step:
