@@ -1,35 +1,47 @@
 """The Transformer, by hand. Read it in this order:
 
-probe, masks, positions, embedding, attention, layers, transformer, original, decoding, beam, edits.
+probe, masks, positions, embedding, attention, layers, transformer, original, decoding, beam.
+Then, to break it: names, edits, switches. To make it fast: linear, blockwise.
 """
 
+from .analysis.ablation import head_losses, mean_with_interval
+from .analysis.arithmetic import Worked, work_out
+from .analysis.cost import Comparison, compare_costs
+from .analysis.flow import as_shares, hide_sinks, rollout, times_value_norms
 from .analysis.merging import merge_words
 from .analysis.positions import similarity
 from .analysis.roles import Case, accuracies, best_head, contest, simple_roles
+from .analysis.vectors import batch_norm, layer_norm, logit_lens, nearest_tokens
 from .analysis.watching import Captured, capture
 from .attention import CrossAttention, Heads, SelfAttention, attention_weights
 from .beam import Search, beam_search
+from .blockwise import blockwise_attention, whole_attention
 from .decoding import Drafts, Sampling, generate, greedy
-from .edits import attention_name, heads_off
+from .edits import combined, cut_link, in_blocks, sliding_window, zero_heads
 from .embedding import Embedding, Output, PairEmbedding
 from .layers import FeedForward, GatedFeedForward, Layer, PostNorm, PreNorm
 from .masks import look_ahead_mask
+from .names import Head, attention_at, attention_name, residual_at
 from .original import Shape, original_layer, original_transformer
 from .positions import Buckets, Learned, Positions, Rotary, Sinusoidal, sinusoids
 from .probe import NO_PROBE, Edit, Probe
+from .switches import PARTS, Switches, untrained, without_norms
 from .transformer import Stack, Transformer
 
 __all__ = [
     "NO_PROBE",
+    "PARTS",
     "Buckets",
     "Captured",
     "Case",
+    "Comparison",
     "CrossAttention",
     "Drafts",
     "Edit",
     "Embedding",
     "FeedForward",
     "GatedFeedForward",
+    "Head",
     "Heads",
     "Layer",
     "Learned",
@@ -46,22 +58,46 @@ __all__ = [
     "Shape",
     "Sinusoidal",
     "Stack",
+    "Switches",
     "Transformer",
+    "Worked",
     "accuracies",
+    "as_shares",
+    "attention_at",
     "attention_name",
     "attention_weights",
+    "batch_norm",
     "beam_search",
     "best_head",
+    "blockwise_attention",
     "capture",
+    "combined",
+    "compare_costs",
     "contest",
+    "cut_link",
     "generate",
     "greedy",
-    "heads_off",
+    "head_losses",
+    "hide_sinks",
+    "in_blocks",
+    "layer_norm",
+    "logit_lens",
     "look_ahead_mask",
+    "mean_with_interval",
     "merge_words",
+    "nearest_tokens",
     "original_layer",
     "original_transformer",
+    "residual_at",
+    "rollout",
     "similarity",
     "simple_roles",
     "sinusoids",
+    "sliding_window",
+    "times_value_norms",
+    "untrained",
+    "whole_attention",
+    "without_norms",
+    "work_out",
+    "zero_heads",
 ]

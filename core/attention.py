@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from .linear import Linear
 from .positions import Positions
 from .probe import Probe
 
@@ -40,10 +41,10 @@ class MultiHeadAttention(nn.Module):
         super().__init__()
         self.heads = heads
         self.positions = positions or Positions()
-        self.query = nn.Linear(width, heads.number * heads.size)
-        self.key = nn.Linear(width, heads.key_number * heads.size)
-        self.value = nn.Linear(width, heads.key_number * heads.size)
-        self.output = nn.Linear(heads.number * heads.size, width)
+        self.query = Linear(width, heads.number * heads.size)
+        self.key = Linear(width, heads.key_number * heads.size)
+        self.value = Linear(width, heads.key_number * heads.size)
+        self.output = Linear(heads.number * heads.size, width)
         self.query_norm: nn.Module = nn.Identity()  # Qwen3 puts norms here
         self.key_norm: nn.Module = nn.Identity()
 
@@ -53,13 +54,13 @@ class MultiHeadAttention(nn.Module):
 
     def keys_and_values(self, x: Tensor, length: int, probe: Probe) -> tuple[Tensor, Tensor]:
         keys = self.key_norm(self.split_heads(self.key(x)))
-        keys = probe("keys", self.positions.in_queries_and_keys(keys, length))
+        keys = probe("keys", self.positions.in_queries_and_keys(keys, length, probe))
         return keys, probe("values", self.split_heads(self.value(x)))
 
     def attend(self, x: Tensor, keys: Tensor, values: Tensor, mask: Tensor, probe: Probe) -> Tensor:
         """x [batch, queries, width] -> [batch, queries, width]"""
         queries = self.query_norm(self.split_heads(self.query(x)))
-        queries = probe("queries", self.positions.in_queries_and_keys(queries, keys.size(2)))
+        queries = probe("queries", self.positions.in_queries_and_keys(queries, keys.size(2), probe))
         if (group := self.heads.number // self.heads.key_number) > 1:
             keys, values = keys.repeat_interleave(group, dim=1), values.repeat_interleave(group, dim=1)
 

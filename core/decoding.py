@@ -25,8 +25,10 @@ class Drafts:
         start: Tensor,
         probe: Probe = NO_PROBE,
         banned: Sequence[int] = (),
+        use_cache: bool = True,
     ) -> None:
-        """`start` [batch, length] is a start token, or a prompt."""
+        """`start` [batch, length] is a start token, or a prompt. With the cache, a step computes one row."""
+        self.use_cache = use_cache
         self.model = model
         self.probe = probe
         self.banned = list(banned)
@@ -46,11 +48,11 @@ class Drafts:
 
     def next_logits(self) -> Tensor:
         """-> [batch, vocabulary]"""
-        if self.probe.edits:  # an edit is written for whole tensors, not for the newest row alone
+        if not self.use_cache:
             self.cache, self.cached = {}, 0
         states = self.model.decode(self.tokens, self.memory, self.cache, self.probe, self.cached)
         self.cached = self.tokens.size(1)
-        logits = self.model.predict(states if self.probe.edits else states[:, -1:], self.probe)[:, -1]
+        logits = self.model.predict(states[:, -1:] if self.use_cache else states, self.probe)[:, -1]
         return logits.index_fill(1, torch.tensor(self.banned), -torch.inf) if self.banned else logits
 
     def append(self, tokens: Tensor) -> None:

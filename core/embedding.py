@@ -1,8 +1,8 @@
 """From token ids to vectors, and from vectors back to a score for each token."""
 
-import torch.nn.functional as F
 from torch import Tensor, nn
 
+from .linear import linear
 from .positions import Positions
 from .probe import Probe
 
@@ -37,7 +37,9 @@ class PairEmbedding(Embedding):
 
     def forward(self, tokens: Tensor, length: int, probe: Probe) -> Tensor:
         separators = (tokens == self.separator).long()
-        segment = (separators.cumsum(dim=1) - separators).clamp(max=self.segments.num_embeddings - 1)
+        # The number of separators before a token. Filler, which follows the last, is back in segment 0.
+        segment = (separators.cumsum(dim=1) - separators) % separators.sum(dim=1, keepdim=True).clamp(min=1)
+        segment = segment.clamp(max=self.segments.num_embeddings - 1)
         x = self.placed(tokens, length, probe) + probe("segments", self.segments(segment))
         return probe("output", self.norm(x))
 
@@ -53,4 +55,4 @@ class Output(nn.Module):
 
     def forward(self, states: Tensor, probe: Probe) -> Tensor:
         """[batch, length, width] -> [batch, length, vocabulary]"""
-        return probe("logits", F.linear(self.before(states), self.table.weight, self.bias))
+        return probe("logits", linear(self.before(states), self.table.weight, self.bias))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from torch import Tensor, nn
 
 from .attention import Cache
+from .linear import Linear
 from .probe import Probe
 
 
@@ -13,9 +14,9 @@ class FeedForward(nn.Module):
 
     def __init__(self, width: int, hidden_width: int, activation: nn.Module) -> None:
         super().__init__()
-        self.widen = nn.Linear(width, hidden_width)
+        self.widen = Linear(width, hidden_width)
         self.activation = activation
-        self.narrow = nn.Linear(hidden_width, width)
+        self.narrow = Linear(hidden_width, width)
 
     def hidden(self, x: Tensor, probe: Probe) -> Tensor:
         return probe("activated", self.activation(probe("widened", self.widen(x))))
@@ -29,7 +30,7 @@ class GatedFeedForward(FeedForward):
 
     def __init__(self, width: int, hidden_width: int, activation: nn.Module) -> None:
         super().__init__(width, hidden_width, activation)
-        self.content = nn.Linear(width, hidden_width)
+        self.content = Linear(width, hidden_width)
 
     def hidden(self, x: Tensor, probe: Probe) -> Tensor:
         return probe("gated", super().hidden(x, probe) * self.content(x))
@@ -48,7 +49,7 @@ class PostNorm(Residual):
     """norm(x + sublayer(x)), as in the original and BERT."""
 
     def forward(self, x: Tensor, *context: object, probe: Probe) -> Tensor:
-        x = probe("sum", x + self.sublayer(x, *context, probe))
+        x = probe("sum", probe("passed", x) + self.sublayer(x, *context, probe))
         return probe("normed", self.norm(x))
 
 
@@ -57,14 +58,14 @@ class PreNorm(Residual):
 
     def forward(self, x: Tensor, *context: object, probe: Probe) -> Tensor:
         normed = probe("normed", self.norm(x))
-        return probe("sum", x + self.sublayer(normed, *context, probe))
+        return probe("sum", probe("passed", x) + self.sublayer(normed, *context, probe))
 
 
 class Memory(NamedTuple):
     """What the encoder hands to the decoder."""
 
     states: Tensor  # [batch, source length, width]
-    mask: Tensor  # [batch, 1, 1, source length]
+    mask: Tensor  # [batch, 1, 1 or queries, source length]
 
 
 class Layer(nn.Module):

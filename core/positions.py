@@ -35,7 +35,7 @@ class Positions(nn.Module):
     def in_embeddings(self, x: Tensor, length: int, probe: Probe) -> Tensor:
         return x
 
-    def in_queries_and_keys(self, x: Tensor, length: int) -> Tensor:
+    def in_queries_and_keys(self, x: Tensor, length: int, probe: Probe) -> Tensor:
         return x
 
     def in_scores(self, scores: Tensor, probe: Probe) -> Tensor:
@@ -68,8 +68,8 @@ class Rotary(Positions):
         self.size = size
         self.base = base
 
-    def in_queries_and_keys(self, x: Tensor, length: int) -> Tensor:
-        hands = angles(newest(x, length), self.size, self.base)
+    def in_queries_and_keys(self, x: Tensor, length: int, probe: Probe) -> Tensor:
+        hands = probe("angles", angles(newest(x, length), self.size, self.base)[None])
         cos, sin = hands.cos(), hands.sin()
         a, b = x.chunk(2, dim=-1)
         return torch.cat([a * cos - b * sin, a * sin + b * cos], dim=-1)

@@ -65,15 +65,20 @@ class Transformer(nn.Module):
         padding = probe("padding_mask", padding_mask(target, self.pad_id))
         look_ahead = probe("look_ahead_mask", look_ahead_mask(target.size(1), target.device))
         mask = padding & look_ahead[:, :, cached:]
+        if memory:
+            cross = probe("cross_mask", memory.mask.expand(-1, -1, target.size(1), -1))
+            memory = Memory(memory.states, cross[:, :, cached:])
         return self.decoder(target[:, cached:], mask, memory, cache, probe)
 
     def predict(self, states: Tensor, probe: Probe) -> Tensor:
         """-> logits [batch, length, vocabulary]. Some encoders were published without this last step."""
         return self.output(states, probe) if self.output else states
 
+    def states(self, source: Tensor, target: Tensor, probe: Probe) -> Tensor:
+        """Through every stack that the model has. -> [batch, length, width]"""
+        memory = self.encode(source, probe)
+        return memory.states if memory and not self.decoder else self.decode(target, memory, {}, probe)
+
     def forward(self, source: Tensor, target: Tensor, probe: Probe = NO_PROBE) -> Tensor:
         """A decoder's row predicts the next token. A lone encoder's row guesses its own."""
-        memory = self.encode(source, probe)
-        if memory and not self.decoder:
-            return self.predict(memory.states, probe)
-        return self.predict(self.decode(target, memory, {}, probe), probe)
+        return self.predict(self.states(source, target, probe), probe)

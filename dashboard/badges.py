@@ -39,9 +39,9 @@ def badges(run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
                 {"name": say(f"badge.{role}"), "sign": SIGNS.get(role, "★"), "detail": detail}
             )
 
-    trained = run.alignment_head if kind == "cross" else None
+    trained = run.model.alignment_head if kind == "cross" else None
     language = run.target_language if kind == "decoder" else run.source_language
-    for finding in sorted(run.findings, key=lambda finding: finding.baseline - finding.score):
+    for finding in sorted(run.model.findings, key=lambda finding: finding.baseline - finding.score):
         if (finding.kind, finding.language) == (kind, language) and finding.beats_baseline:
             numbers = {"score": finding.score, "baseline": finding.baseline}
             detail = say("roles.measured", role=say(f"role.{finding.role}"), **numbers)

@@ -11,13 +11,21 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
+    from dashboard.exports import export  # noqa: TID251
+
     from dashboard.notebook import show, watch  # noqa: TID251
 
-    from .core import Sampling
+    from .core import Sampling, Switches
     from .pretrained import Model, Run, load
 
-__all__ = ["InputError", "Model", "Run", "Sampling", "load", "show", "watch"]
-_HOMES = {"Sampling": "core", "show": "dashboard.notebook", "watch": "dashboard.notebook"}
+__all__ = ["InputError", "Model", "Run", "Sampling", "Switches", "export", "load", "show", "watch"]
+_HOMES = {
+    "Sampling": "core",
+    "Switches": "core",
+    "export": "dashboard.exports",
+    "show": "dashboard.notebook",
+    "watch": "dashboard.notebook",
+}
 
 # A wheel has core/, pretrained/ and dashboard/ inside this package. A clone has them beside it.
 if not Path(__file__).with_name("core").is_dir():

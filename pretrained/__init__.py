@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING
 
 from . import folder
-from .files import read_lines
+from .breaking import shuffled_positions
+from .files import decoded, lines_of, read_lines
 from .findings import Finding, save_findings
 from .loading import BUNDLED_NAME, load
 from .model import Model
 from .run import Run
+from .tables import sentences_in
 from .words import split_words
 
 if TYPE_CHECKING:  # it loads only for those who ask for it
@@ -18,10 +20,14 @@ __all__ = [
     "Finding",
     "Model",
     "Run",
+    "decoded",
     "folder",
+    "lines_of",
     "load",
     "read_lines",
     "save_findings",
+    "sentences_in",
+    "shuffled_positions",
     "split_words",
     "training",
 ]

@@ -9,7 +9,7 @@ MAX_BYTES = 200_000_000
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
-    """The file's text, with no byte-order mark, and \\n for every line end. "-" is standard input."""
+    """The path "-" is standard input."""
     try:
         with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -17,6 +17,11 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
+    return decoded(path, content, encoding)
+
+
+def decoded(path: Path, content: bytes, encoding: str = "utf-8") -> str:
+    """With no byte-order mark, and \\n for every line end."""
     advice = "Save it as UTF-8, or name its encoding, as in --encoding gb18030 or --encoding utf-16."
     try:
         text = content.decode(encoding)
@@ -24,12 +29,15 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
         raise InputError(f"There is no encoding named {encoding!r}.") from error
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not {encoding} text. {advice}") from error
+        raise InputError(f"{path}, line {line}: this is not {encoding} text. {advice}", "encoding") from error
     if "\0" in text:
-        raise InputError(f"{path} has zero bytes, so it is not {encoding} text. {advice}")
+        raise InputError(f"{path} has zero bytes, so it is not {encoding} text. {advice}", "encoding")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
-    text = read_text(path, encoding)
+    return lines_of(read_text(path, encoding))
+
+
+def lines_of(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []

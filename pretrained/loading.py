@@ -48,4 +48,6 @@ def load(
 def _own(path: Path) -> Model:
     trained = folder.load(path)
     about = trained.alignment_head, trained.examples, load_findings(path)
-    return Model(trained.network, trained.tokenizer, "Glassformer", MAX_TOKENS, *about)
+    return Model(
+        trained.network, trained.tokenizer, "Glassformer", MAX_TOKENS, *about, name=path.resolve().name
+    )

@@ -1,9 +1,10 @@
 """A network with its tokenizer: text goes in, and a run or a translation comes out."""
 
 import fnmatch
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 from torch import Tensor
@@ -11,30 +12,37 @@ from torch import Tensor
 from glassformer.core import (
     Drafts,
     Edit,
+    Head,
     Positions,
     Probe,
     Sampling,
     Search,
     Stack,
+    Switches,
     Transformer,
-    attention_name,
+    attention_at,
     beam_search,
+    combined,
     generate,
     greedy,
-    heads_off,
+    untrained,
+    without_norms,
 )
 from glassformer.errors import InputError
 
+from .breaking import altered, checked, refuse_overflow, removable_parts
 from .checks import check_decoding, check_length, check_range, check_text
 from .findings import Finding
 from .run import Run, check_kind, unknown_name
 from .text import joined
 from .tokens import Prompt, Tokenizer, padded
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 CONTINUATION = 20  # tokens that a decoder-only model writes, unless told otherwise
 BATCH_TOKENS = 2000
-
-Head = tuple[str, int, int]  # kind, layer, head
+NO_SWITCHES = Switches()
 
 
 class Translation(NamedTuple):
@@ -54,6 +62,8 @@ class Model:
     alignment_head: tuple[int, int] | None = None  # the cross-attention head that was trained to align words
     examples: Mapping[str, list[str]] = field(default_factory=dict, repr=False)
     findings: Sequence[Finding] = field(default=(), repr=False)
+    name: str = ""
+    _networks: dict[frozenset[str], Transformer] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -75,7 +85,13 @@ class Model:
         return len(self._stack(kind).layers)
 
     def heads(self, kind: str) -> int:
-        return int(self._stack(kind).get_submodule("layers.0.attention.sublayer").heads.number)  # type: ignore[union-attr, arg-type]
+        check_kind(kind, self.kinds)
+        return attention_at(self.network, kind, 0).heads.number
+
+    @property
+    def removable(self) -> list[str]:
+        """What `Switches(without=...)` can take from it."""
+        return removable_parts(self)
 
     def _stack(self, kind: str) -> Stack:
         check_kind(kind, self.kinds)
@@ -97,6 +113,7 @@ class Model:
         sampling: Sampling | None = None,
         prefix: Sequence[int] = (),
         off: Iterable[Head] = (),
+        switches: Switches = NO_SWITCHES,
         edits: Mapping[str, Edit] | None = None,
         record: Sequence[str] = ("*",),
         on_token: Callable[[str], object] | None = None,
@@ -107,7 +124,8 @@ class Model:
         check_decoding(beam, sampling)
         for token in prefix:
             check_range("A token of the prefix", token, 0, self.network.table.num_embeddings - 1)
-        probe = self._probe(off, edits or {})
+        switches = checked(replace(switches, off=[*switches.off, *off]), self)
+        prompt = altered(prompt, switches, self)
         written, search = list(prefix)[:limit], None
         ends = [index for index, token in enumerate(written) if token in self.tokenizer.ends]
         if not self.network.decoder:
@@ -124,11 +142,12 @@ class Model:
         elif ends:
             written = written[: ends[0] + 1]
         else:
-            written, search = self._write(prompt, written, limit, beam, sampling, probe, on_token)
+            drafts = self._drafts([prompt], switches, edits)
+            written, search = self._write(drafts, written, limit, beam, sampling, on_token)
 
         # A lone decoder reads all that it wrote. In a translator, each row predicts one token of the output.
         read = (prompt.start + written)[: -1 if prompt.source else None]
-        [tensors] = self._record([prompt.source], [read], probe, record)
+        [tensors] = self._record([prompt.source], [read], record, switches, edits)
         return Run(
             text=text,
             pair=pair,
@@ -140,20 +159,29 @@ class Model:
             first_step=len(prompt.start) - 1,
             stopped_at_limit=target is None and bool(written) and written[-1] not in self.tokenizer.ends,
             tensors=tensors,
-            tokenizer=self.tokenizer,
             search=search,
-            alignment_head=self.alignment_head,
-            findings=self.findings,
+            model=self,
+            switches=switches,
+            edited=tuple(edits or ()),
+            rule="target"
+            if target is not None
+            else f"beam {beam}"
+            if beam > 1
+            else str(sampling or "greedy"),
+            forced=min(len(prefix), len(written)),
         )
 
     @torch.inference_mode()
-    def together(self, runs: Sequence[Run], record: Sequence[str] = ("*",)) -> list[Run]:
-        """The same sentences again as one batch, with no edits. Each run keeps its padding in view."""
+    def together(
+        self, runs: Sequence[Run], record: Sequence[str] = ("*",), switches: Switches = NO_SWITCHES
+    ) -> list[Run]:
+        """The same tokens again as one batch, under these switches. Each run keeps its padding in view."""
+        switches = checked(switches, self)
         sources = self._padded([run.source_ids for run in runs]).tolist()
         targets = self._padded([run.target_ids for run in runs]).tolist()
-        records = self._record(sources, targets, Probe(), record)
+        records = self._record(sources, targets, record, switches)
         return [
-            replace(run, source_ids=source, target_ids=target, tensors=tensors)
+            replace(run, source_ids=source, target_ids=target, tensors=tensors, switches=switches, edited=())
             for run, source, target, tensors in zip(runs, sources, targets, records, strict=True)
         ]
 
@@ -198,6 +226,28 @@ class Model:
             for span in spans
         ]
 
+    @torch.inference_mode()
+    def rank_heads(
+        self, texts: str | Run | Sequence[str | Run], progress: Callable[[int, int], object] = lambda *_: None
+    ) -> "DataFrame":
+        """Each head's loss in log-probability per token when it is off, with a 95% interval."""
+        from .ranking import rank_heads  # it brings pandas, which a translation need not wait for
+
+        return rank_heads(self, [texts] if isinstance(texts, str | Run) else texts, progress)
+
+    def switched(
+        self, switches: Switches, edits: Mapping[str, Edit] | None = None
+    ) -> tuple[Transformer, Probe]:
+        """The network and the probe that these switches make."""
+        rebuilt = frozenset(switches.without) & {"norm", "training"}
+        if rebuilt not in self._networks:
+            network = untrained(self.network) if "training" in rebuilt else self.network
+            self._networks[rebuilt] = without_norms(network) if "norm" in rebuilt else network
+        guards = [("*.states", refuse_overflow)] if "norm" in rebuilt else []
+        return self._networks[rebuilt], Probe(
+            combined([*(edits or {}).items(), *switches.edits(self.network), *guards])
+        )
+
     def parts(self, text: str, to: str | None = None) -> list[tuple[str, str | None]]:
         """The passages of a text, each with the language that the whole is translated into."""
         check_text(text, "source", self.max_tokens)
@@ -231,21 +281,29 @@ class Model:
     def _padded(self, rows: Sequence[Sequence[int]]) -> Tensor:
         return padded(rows, self.tokenizer.pad)
 
-    def _drafts(self, prompts: Sequence[Prompt], probe: Probe) -> Drafts:
+    def _drafts(
+        self,
+        prompts: Sequence[Prompt],
+        switches: Switches = NO_SWITCHES,
+        edits: Mapping[str, Edit] | None = None,
+    ) -> Drafts:
+        # While writing there is no future to see: only the recorded pass misses the look-ahead mask.
+        network, probe = self.switched(
+            replace(switches, without=set(switches.without) - {"look_ahead"}), edits
+        )
         sources, starts = self._padded([p.source for p in prompts]), self._padded([p.start for p in prompts])
-        return Drafts(self.network, sources, starts, probe, self.tokenizer.banned)
+        # A user's edit is written for whole tensors, and not for the newest row alone.
+        return Drafts(network, sources, starts, probe, self.tokenizer.banned, use_cache=not edits)
 
     def _write(
         self,
-        prompt: Prompt,
+        drafts: Drafts,
         prefix: list[int],
         limit: int,
         beam: int,
         sampling: Sampling | None,
-        probe: Probe,
         on_token: Callable[[str], object] | None = None,
     ) -> tuple[list[int], Search | None]:
-        drafts = self._drafts([prompt], probe)
         for token in prefix:
             drafts.append(torch.tensor([token]))
         if beam > 1:
@@ -263,16 +321,22 @@ class Model:
     def _write_all(self, prompts: list[Prompt], beam: int) -> list[list[int]]:
         limits = [self._limit(prompt, None) for prompt in prompts]
         if beam > 1:
-            return [self._write(prompts[0], [], limits[0], beam, None, Probe())[0]]
-        written = generate(self._drafts(prompts, Probe()), greedy, self.tokenizer.ends, max(limits))
+            return [self._write(self._drafts(prompts), [], limits[0], beam, None)[0]]
+        written = generate(self._drafts(prompts), greedy, self.tokenizer.ends, max(limits))
         return [tokens[:limit] for tokens, limit in zip(written, limits, strict=True)]
 
     def _record(
-        self, sources: list[list[int]], targets: list[list[int]], probe: Probe, wanted: Sequence[str]
+        self,
+        sources: list[list[int]],
+        targets: list[list[int]],
+        wanted: Sequence[str],
+        switches: Switches,
+        edits: Mapping[str, Edit] | None = None,
     ) -> list[dict[str, Tensor]]:
         """One teacher-forced pass. The look-ahead mask makes it equal to the steps that wrote the text."""
         record = Selection([wanted] if isinstance(wanted, str) else wanted)
-        self.network(self._padded(sources), self._padded(targets), replace(probe, record=record))
+        network, probe = self.switched(switches, edits)
+        network(self._padded(sources), self._padded(targets), replace(probe, record=record))
         for pattern in probe.edits:
             if not fnmatch.filter(record.offered, pattern):
                 raise unknown_name(pattern, record.offered)
@@ -282,25 +346,16 @@ class Model:
             for row in range(len(sources))
         ]
 
-    def _probe(self, off: Iterable[Head], edits: Mapping[str, Edit]) -> Probe:
-        silenced: dict[str, list[int]] = {}
-        for kind, layer, head in off:
-            check_range("layer", layer, 0, self.layers(kind) - 1)
-            check_range("head", head, 0, self.heads(kind) - 1)
-            silenced.setdefault(f"{attention_name(kind, layer)}.heads", []).append(head)
-        if both := silenced.keys() & edits.keys():
-            raise InputError(f"Both `off` and `edits` change {min(both)}. Use one of them.")
-        return Probe({**edits, **{name: heads_off(heads) for name, heads in silenced.items()}})
-
 
 class Selection(dict[str, Tensor]):
     """A record that keeps only the tensors that were asked for, and those that every run needs."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        self.patterns = [*patterns, "*.weights", "*mask", "logits"]
+        always = ["*.weights", "*mask", "logits"]
+        self.is_wanted = re.compile("|".join(map(fnmatch.translate, [*patterns, *always]))).match
         self.offered: list[str] = []
 
     def __setitem__(self, name: str, tensor: Tensor) -> None:
         self.offered.append(name)
-        if any(fnmatch.fnmatchcase(name, pattern) for pattern in self.patterns):
+        if self.is_wanted(name):
             super().__setitem__(name, tensor)

@@ -5,15 +5,18 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 
-from glassformer.core import Search, attention_name, merge_words
+from glassformer.core import Search, Switches, attention_name, merge_words
 from glassformer.errors import InputError
 
-from .findings import Finding
 from .tokens import Tokenizer
+
+if TYPE_CHECKING:
+    from .model import Model
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,12 @@ class Run:
     first_step: int = field(repr=False)  # the decoder's row that predicts the output's first token
     stopped_at_limit: bool
     tensors: dict[str, Tensor] = field(repr=False)  # by name, without the batch axis
-    tokenizer: Tokenizer = field(repr=False)
-    search: Search | None = field(default=None, repr=False)  # the tree, after a beam search
-    # What is known of the model's heads, so that any picture of the run can say it.
-    alignment_head: tuple[int, int] | None = field(default=None, repr=False)
-    findings: Sequence[Finding] = field(default=(), repr=False)
+    search: Search | None = field(repr=False)  # the tree, after a beam search
+    model: "Model" = field(repr=False)
+    switches: Switches = field(repr=False)
+    edited: tuple[str, ...] = field(repr=False)  # the names that the caller's own edits changed
+    rule: str = field(repr=False)  # how the output was chosen
+    forced: int = field(repr=False)  # how many of its first tokens were given
 
     def __getitem__(self, name: str) -> Tensor:
         if name not in self.tensors:
@@ -53,13 +57,13 @@ class Run:
         return str(import_module("glassformer.dashboard.notebook").run_html(self))
 
     @property
+    def tokenizer(self) -> Tokenizer:
+        return self.model.tokenizer
+
+    @property
     def kinds(self) -> list[str]:
         """The kinds of attention that it has."""
-        return [
-            kind
-            for kind in ("encoder", "decoder", "cross")
-            if f"{attention_name(kind, 0)}.mask" in self.tensors
-        ]
+        return list(self.model.kinds)
 
     @property
     def blanks(self) -> list[int]:
@@ -105,6 +109,16 @@ class Run:
             following.append(int(self.logits[len(following)].argmax()))
         return following + [self.tokenizer.pad] * (len(self.target_ids) - len(following))
 
+    @property
+    def scored(self) -> list[tuple[int, int]]:
+        """Each token of the output, after the row that predicts it. With no output, those of the text."""
+        if self.written_ids:
+            return list(enumerate(self.written_ids, start=self.first_step))
+        if self.blanks:
+            return [(blank, int(self.logits[blank].argmax())) for blank in self.blanks]
+        pairs = enumerate(self.source_ids or self.target_ids[1:])
+        return [(row, token) for row, token in pairs if self.tokenizer.spelling(token)]
+
     @cached_property
     def source_tokens(self) -> list[str]:
         return self.tokenizer.labels(self.source_ids)
@@ -144,13 +158,13 @@ class Run:
     def attention(self, kind: str, words: bool = False) -> Tensor:
         """[layers, heads, queries, keys]. With `words`, pieces are merged into words."""
         attention = torch.stack(self.layers(kind))
-        return self._merged(attention, kind) if words else attention
+        return self.merged(attention, kind) if words else attention
 
     def mask(self, kind: str, words: bool = False) -> Tensor:
         """[queries, keys], as the first layer used it: True where a query may attend."""
         weights = self.layers(kind)[0]
         mask = self[f"{attention_name(kind, 0)}.mask"].expand_as(weights)[0]
-        return self._merged(mask.float(), kind) > 0 if words else mask
+        return self.merged(mask.float(), kind) > 0 if words else mask
 
     def axes(self, kind: str, words: bool = False) -> Axes:
         """The labels that go with `attention(kind, words)`."""
@@ -165,7 +179,8 @@ class Run:
             return Axes([self.target_tokens[0], *rows[:-1]], keys, rows)
         return Axes(rows, keys, [*rows[1:], self.predicted_tokens[-1]] if kind == "decoder" else None)
 
-    def _merged(self, attention: Tensor, kind: str) -> Tensor:
+    def merged(self, attention: Tensor, kind: str) -> Tensor:
+        """Any map of this kind, from pieces to words."""
         queries, keys = ([pieces for _, pieces in side] for side in self._words(kind))
         return merge_words(attention, queries, keys)
 

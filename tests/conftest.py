@@ -43,3 +43,9 @@ def tiny(checkpoints):
         return folder, *write_checkpoint(family, folder)
 
     return checkpoint
+
+
+@pytest.fixture(params=["bundled", "bert", "gpt2", "llama", "t5", "marian"])
+def each(request, model, tiny):
+    """A model of each architecture in turn."""
+    return model if request.param == "bundled" else glassformer.load(tiny(request.param)[0])

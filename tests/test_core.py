@@ -16,10 +16,10 @@ from glassformer.core import (
     SelfAttention,
     Shape,
     attention_weights,
-    heads_off,
     look_ahead_mask,
     original_transformer,
     sinusoids,
+    zero_heads,
 )
 from glassformer.core.analysis.merging import merge_words
 from glassformer.core.analysis.positions import similarity
@@ -102,7 +102,7 @@ def test_every_recorded_tensor_is_the_one_that_is_used(network):
 
 
 def test_a_head_off_equals_zeroing_its_columns_of_the_output_matrix(network):
-    edited = network(SOURCE, TARGET, Probe({"decoder.1.cross.heads": heads_off([2])}))
+    edited = network(SOURCE, TARGET, Probe({"decoder.1.cross.heads": zero_heads([2])}))
     network.decoder.layers[1].cross.sublayer.output.weight[:, 16:24] = 0
     assert_close(edited, network(SOURCE, TARGET))
 

@@ -109,7 +109,7 @@ def test_a_batch_aligns_the_row_that_predicts_a_word_with_that_word(model):
     found = set()
     for source, target, aligned in zip(batch.source, batch.target, batch.aligned, strict=True):
         for token, keys in zip(target[1:].tolist(), aligned, strict=True):
-            found.add((tokenizer.label(token), tokenizer.decode(source[keys].tolist())))
+            found.add((tokenizer.label(token), tokenizer.decode(source[keys > 0].tolist())))
     assert found <= {("狗", "dog"), ("猫", "cat"), ("dog", "狗"), ("cat", "猫"), ("</s>", "")}
     assert len(found) > 2
 

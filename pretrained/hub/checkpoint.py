@@ -51,7 +51,9 @@ def open_checkpoint(source: Folder) -> Model:
     except KeyError as error:
         raise damaged(paths[0]) from error
     longest = config.get("max_position_embeddings") or config.get("n_positions") or MAX_TOKENS
-    return Model(network, tokenizer, family.name, min(longest, MAX_TOKENS))
+    # A folder goes by its last part, since exports carry the name to other people.
+    name = Path(source.name).resolve().name if type(source) is Folder else source.name
+    return Model(network, tokenizer, family.name, min(longest, MAX_TOKENS), name=name)
 
 
 class _NoInitialisation(TorchFunctionMode):

@@ -28,7 +28,7 @@ COMMON = 0.001  # of all tokens. A link to a commoner one, such as "the", counts
 class Batch:
     source: Tensor  # [batch, keys]
     target: Tensor  # [batch, queries + 1], from the start token to the end token
-    aligned: Tensor  # [batch, queries, keys]: the key's worth, if it translates the token that the row predicts
+    aligned: Tensor  # [batch, queries, keys]: a key's worth, if it translates what the row predicts
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Sentence pairs, as Tatoeba, Anki or a spreadsheet saves them. docs/training.md has the rules."""
 
-import csv
 import html
 from collections import Counter
 from collections.abc import Sequence
@@ -11,38 +10,15 @@ import regex
 from glassformer.errors import InputError
 
 from ..files import read_lines
+from ..tables import COLUMN_NAMES, LANGUAGE_NAMES, Row, read_rows
 
 Pair = tuple[str, str]
-Row = tuple[int, list[str]]  # a line number and its cells
 
-LANGUAGE_NAMES = {
-    "en": "english eng 英文 英语",
-    "zh": "chinese mandarin cmn cn zho 中文 汉语",
-    "fr": "french français fra",
-    "de": "german deutsch deu",
-    "es": "spanish español spa",
-    "it": "italian italiano ita",
-    "pt": "portuguese português por",
-    "ru": "russian русский rus",
-    "ja": "japanese 日本語 日语 jpn",
-    "ko": "korean 한국어 韩语 kor",
-}
-COLUMN_NAMES = "source target src tgt front back text sentence original translation 原文 译文"
 HEADER_ROWS = 4  # a header may stand under a title
-DIRECTIVE = regex.compile(r"#([a-z ]+):(.*)|(sep)=(.)")  # Anki's, and Excel's
-SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":"}
 
 
 def read_pairs(path: Path, languages: Sequence[str] = ("en", "zh"), encoding: str = "utf-8") -> list[Pair]:
-    lines = read_lines(path, encoding)
-    directives = {}
-    for index, line in enumerate(lines):
-        if not (found := DIRECTIVE.fullmatch(line)):
-            break
-        directives[found[1] or "separator"] = found[2] or found[4]
-        lines[index] = ""
-    separator = directives.get("separator", "").lower()
-    rows = _rows(path, lines, SEPARATORS.get(separator, separator[:1]) or _separator(lines))
+    rows, directives = read_rows(path, read_lines(path, encoding))
     skipped = {
         int(value) - 1 for name, value in directives.items() if name.endswith(" column") and value.isdigit()
     }
@@ -66,38 +42,6 @@ def read_pairs(path: Path, languages: Sequence[str] = ("en", "zh"), encoding: st
     if not pairs:
         raise InputError(f"{path} has no sentence pairs.")
     return pairs
-
-
-def _separator(lines: list[str]) -> str:
-    """A tab if there is one. Else a comma or a semicolon, whichever more lines have outside quotes."""
-    sample = [regex.sub(r'"[^"]*"', "", line) for line in lines[:1000]]
-    if any("\t" in line for line in sample):
-        return "\t"
-    return max(";,", key=lambda separator: sum(separator in line for line in sample))
-
-
-def _rows(path: Path, lines: list[str], separator: str) -> list[Row]:
-    rows = []
-    if separator == "\t":
-        # Tatoeba never quotes, so a quotation mark counts as quoting only around a whole cell.
-        rows = [(number, list(map(_unquoted, line.split("\t")))) for number, line in enumerate(lines, 1)]
-    else:
-        reader = csv.reader(
-            (line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=True
-        )
-        try:
-            for cells in reader:
-                rows.append((reader.line_num, cells))
-        except csv.Error as error:
-            line = rows[-1][0] + 1 if rows else 1
-            raise InputError(
-                f"{path}, line {line}: the quotation marks are not valid CSV ({error})."
-            ) from error
-    return [(number, [cell.strip() for cell in cells]) for number, cells in rows if "".join(cells).strip()]
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if regex.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
 
 
 def _text_columns(
