@@ -15,6 +15,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 GLASSFORMER = ["-m", "glassformer", "--no-browser", "--port"]
+CLASSROOM = ["-m", "glassformer", "--no-browser", "--classroom", "--address=127.0.0.1", "--port"]
 
 
 def streamlit_run(script: Path, *flags: str) -> list[str]:

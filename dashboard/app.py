@@ -8,8 +8,10 @@ from importlib import import_module
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.routing import Route
 
-from glassformer.dashboard import SameOriginSockets
+from glassformer import InputError
+from glassformer.dashboard import SameOriginSockets, become_lecturer, classroom
 
 
 def main() -> None:
@@ -18,6 +20,9 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    # Outside a class every visitor may open folders and download models, so all must be on this machine.
+    if st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1") and not classroom():
+        raise InputError("To listen beyond this machine, start with: glassformer --classroom")
     # Torch and the model load while the browser starts.
     threading.Thread(
         target=lambda: import_module("glassformer.dashboard.models").warm_up(), daemon=True
@@ -28,4 +33,9 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     yield
 
 
-app = st.App(main, lifespan=lifespan, middleware=[Middleware(SameOriginSockets)])
+app = st.App(
+    main,
+    lifespan=lifespan,
+    routes=[Route("/lecturer/{key}", become_lecturer)],
+    middleware=[Middleware(SameOriginSockets)],
+)

@@ -9,29 +9,46 @@ from glassformer.core import best_head, simple_roles
 
 from .wording import Wording
 
-Badge = dict[str, str]
+Badge = dict[str, object]
 SIGNS = {"previous": "←", "next": "→", "itself": "=", "sink": "●", "broad": "≈"}  # where names do not fit
-SINK = regex.compile(r"\p{P}+|<[/|]?[\w-]+\|?>|\[(CLS|SEP)\]")
+CONTROL = regex.compile(r"<[/|]?[\w-]+\|?>|\[(CLS|SEP)\]")
 
 
-def _sinks(run: Run, kind: str) -> Tensor:
-    sinks = torch.tensor([bool(SINK.fullmatch(key)) for key in run.axes(kind).keys])
+def sinks_of(run: Run, kind: str, punctuation: bool = True) -> Tensor:
+    """The keys on which heads rest when they have nothing to say."""
+    keys = run.axes(kind).keys
+    sinks = torch.tensor(
+        [bool(CONTROL.fullmatch(key) or (punctuation and regex.fullmatch(r"\p{P}+", key))) for key in keys]
+    )
     sinks[0] |= kind == "decoder"  # every row can see the first token, so heads rest there
     return sinks
 
 
-def clearest_head(run: Run) -> tuple[int, int]:
+def clearest_head(run: Run, kind: str) -> tuple[int, int]:
     """A head worth opening on: it points sharply at other words. Most heads of a large model do not."""
-    kind = run.kinds[-1]
-    attention = run.attention(kind) * ~_sinks(run, kind)
+    attention = run.attention(kind) * ~sinks_of(run, kind)
     if kind != "cross":
         attention.diagonal(dim1=2, dim2=3).zero_()
     return best_head(attention.amax(dim=-1).mean(dim=-1))
 
 
+def usual_head(run: Run, kind: str) -> tuple[int, int]:
+    return (run.model.alignment_head if kind == "cross" else None) or clearest_head(run, kind)
+
+
+def switch_badges(run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
+    found: list[list[list[Badge]]] = [[[] for _ in layer] for layer in run.layers(kind)]
+    for name, sign, heads in (("off", "✕", run.switches.off), ("uniform", "≡", run.switches.uniform)):
+        for layer, head in (head[1:] for head in heads if head[0] == kind):
+            found[layer][head].append(
+                {"name": say(f"badge.{name}"), "sign": sign, "detail": say(f"roles.{name}"), "switched": True}
+            )
+    return found
+
+
 def badges(run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
     """For each layer and head, its roles, the most telling first."""
-    found: list[list[list[Badge]]] = [[[] for _ in layer] for layer in run.layers(kind)]
+    found = switch_badges(run, kind, say)
 
     def add(layer: int, head: int, role: str, detail: str) -> None:
         if all(badge["name"] != say(f"badge.{role}") for badge in found[layer][head]):
@@ -39,10 +56,11 @@ def badges(run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
                 {"name": say(f"badge.{role}"), "sign": SIGNS.get(role, "★"), "detail": detail}
             )
 
-    trained = run.model.alignment_head if kind == "cross" else None
+    is_intact = not run.switches and not run.edited  # what was measured on corpora holds for that model only
+    trained = run.model.alignment_head if kind == "cross" and is_intact else None
     language = run.target_language if kind == "decoder" else run.source_language
     for finding in sorted(run.model.findings, key=lambda finding: finding.baseline - finding.score):
-        if (finding.kind, finding.language) == (kind, language) and finding.beats_baseline:
+        if (finding.kind, finding.language) == (kind, language) and finding.beats_baseline and is_intact:
             numbers = {"score": finding.score, "baseline": finding.baseline}
             detail = say("roles.measured", role=say(f"role.{finding.role}"), **numbers)
             if (finding.layer, finding.head) == trained:
@@ -58,7 +76,7 @@ def badges(run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
         add(trained[0], trained[1], "trained", say("roles.trained"))
 
     for role in simple_roles(
-        run.layers(kind), run.mask(kind), _sinks(run, kind), reads_itself=kind != "cross"
+        run.layers(kind), run.mask(kind), sinks_of(run, kind), reads_itself=kind != "cross"
     ):
         numbers = {"score": role.score, "baseline": role.baseline}
         if role.name == "broad":

@@ -26,15 +26,21 @@ def show(
     rest = tuple(
         value for name, value in vars(session.view).items() if name.removesuffix("2") not in selected
     )
-    data = {
-        **scene,
-        "say": session.say.section("canvas"),
-        "selection": selection or {},
-        # While this stays the same, a rerun only echoes a selection, and the canvas is left alone.
-        "identity": str(hash((rest, st.session_state.visits, scene.get("in_full", {}).get("index")))),
-    }
+    # While this stays the same, a rerun only echoes a selection, and the canvas is left alone.
+    identity = str(
+        hash((rest, st.session_state.visits, scene.get("in_full", {}).get("index"), scene.get("version")))
+    )
+    # The echo keeps the first selection too, so that Streamlit knows the message and need not send it again.
+    sent = st.session_state.get(f"sent-{key}")
+    if not sent or sent[0] != identity or key not in st.session_state:
+        sent = st.session_state[f"sent-{key}"] = identity, selection or {}
+    data = {**scene, "say": session.say.section("canvas"), "selection": sent[1], "identity": identity}
 
     def on_changes() -> None:
-        change(**{name + side: value for name, value in (st.session_state[key]["changes"] or {}).items()})
+        changes = dict(st.session_state[key]["changes"] or {})
+        if "toggle" in changes:
+            name, item = changes.pop("toggle")
+            changes[name] = " ".join(sorted(set(getattr(st.session_state.view, name).split()) ^ {item}))
+        change(**{name + side: value for name, value in changes.items()})
 
     _component()(key=key, data=data, on_changes_change=on_changes)

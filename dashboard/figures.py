@@ -1,10 +1,11 @@
-"""The Plotly charts of the Positions page. Each is a pure function of a table or a run."""
+"""How Plotly charts look; and those of the Positions page, each a pure function of a table or a run."""
 
 from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
+import streamlit as st
 import torch
 from plotly.subplots import make_subplots
 from torch import Tensor
@@ -19,12 +20,22 @@ LINES = ["#CC79A7", "#56B4E9", "#D55E00", "#999999", "#009E73", "#E69F00", "#007
 HEIGHT = 500
 
 
-def _finished(figure: go.Figure, **layout: Any) -> go.Figure:
+def finished(figure: go.Figure, **layout: Any) -> go.Figure:
     legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0}
     margin = {"l": 0, "r": 0, "t": 30, "b": 0}
     return figure.update_layout(
         {"height": HEIGHT, "margin": margin, "legend": legend, "dragmode": False} | layout
     )
+
+
+def theme_colour(name: str) -> str:
+    return str(st.get_option(f"theme.{st.context.theme.type or 'light'}.{name}Color"))
+
+
+def show_chart(figure: go.Figure, key: str | None = None) -> None:
+    signed = [theme_colour(name) for name in ("violet", "secondaryBackground", "orange")]
+    figure.update_traces(colorscale=signed, selector={"type": "heatmap"})
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
 
 
 def _heatmap(values: Tensor, limit: float, hover: str, legend: str, **more: Any) -> go.Heatmap:
@@ -36,10 +47,6 @@ def _heatmap(values: Tensor, limit: float, hover: str, legend: str, **more: Any)
         hovertemplate=f"{hover}<br><b>%{{z:.3f}}</b><extra></extra>",
         **more,
     )
-
-
-def coloured(figure: go.Figure, negative: str, zero: str, positive: str) -> go.Figure:
-    return figure.update_traces(colorscale=[negative, zero, positive], selector={"type": "heatmap"})
 
 
 def waves(table: Tensor, dimensions: Sequence[int], say: Wording) -> go.Figure:
@@ -61,13 +68,13 @@ def waves(table: Tensor, dimensions: Sequence[int], say: Wording) -> go.Figure:
     figure.update_yaxes(range=[-1.15, 1.15], tickvals=[-1, 0, 1])
     figure.update_xaxes(range=[-0.5, len(table) - 0.5])
     figure.update_xaxes(title=say("chart.position"), row=max(1, len(lanes)))
-    return _finished(figure, hovermode="x unified", showlegend=True)
+    return finished(figure, hovermode="x unified", showlegend=True)
 
 
 def whole_table(table: Tensor, say: Wording) -> go.Figure:
     position, dimension = say("chart.position"), say("chart.dimension")
     figure = go.Figure(_heatmap(table, 1, f"{position} %{{y}}, {dimension} %{{x}}", say("chart.value")))
-    return _finished(figure, xaxis_title=dimension, yaxis=_downwards(position))
+    return finished(figure, xaxis_title=dimension, yaxis=_downwards(position))
 
 
 def similarity_map(table: Tensor, say: Wording) -> go.Figure:
@@ -80,7 +87,7 @@ def similarity_map(table: Tensor, say: Wording) -> go.Figure:
         "constrain": "domain",
         "showgrid": False,
     }
-    return _finished(figure, xaxis={"title": position, "constrain": "domain"}, yaxis=rows)
+    return finished(figure, xaxis={"title": position, "constrain": "domain"}, yaxis=rows)
 
 
 def similarity_rows(table: Tensor, say: Wording) -> go.Figure:
@@ -92,7 +99,7 @@ def similarity_rows(table: Tensor, say: Wording) -> go.Figure:
     ):
         name = say("chart.compared", position=position)
         figure.add_scatter(y=rows[position].numpy(), name=name, line_color=colour, hovertemplate="%{y:.3f}")
-    return _finished(
+    return finished(
         figure, xaxis_title=say("chart.position"), yaxis_title=say("chart.similarity"), hovermode="x unified"
     )
 
@@ -105,7 +112,7 @@ def own_scheme(scheme: Positions, length: int, say: Wording) -> go.Figure:
         biases = scheme.table(scheme.bucket(offsets)).T
         hover = f"{say('head.label')} %{{y}}, {say('chart.offset')} %{{x}}"
         figure = go.Figure(_heatmap(biases, _most(biases), hover, say("chart.bias"), x=offsets.numpy()))
-        return _finished(figure, xaxis_title=say("chart.offset"), yaxis=_downwards(say("head.label")))
+        return finished(figure, xaxis_title=say("chart.offset"), yaxis=_downwards(say("head.label")))
     if isinstance(scheme, Rotary):
         pointing_right = torch.tensor([1.0, 0.0]).repeat_interleave(scheme.size // 2).expand(length, -1)
         table, limit = scheme.in_queries_and_keys(pointing_right, length, NO_PROBE)[0], 1.0
@@ -114,7 +121,7 @@ def own_scheme(scheme: Positions, length: int, say: Wording) -> go.Figure:
         table = scheme.table.weight[:length]
         limit = _most(table)
     figure = go.Figure(_heatmap(table, limit, f"{position} %{{y}}, {dimension} %{{x}}", say("chart.value")))
-    return _finished(figure, xaxis_title=dimension, yaxis=_downwards(position))
+    return finished(figure, xaxis_title=dimension, yaxis=_downwards(position))
 
 
 def _downwards(title: str) -> dict[str, Any]:
@@ -126,7 +133,7 @@ def _most(values: Tensor) -> float:
     return float(values.abs().quantile(0.99))
 
 
-def embedding_sum(run: Run, say: Wording) -> go.Figure:
+def embedding_sum(run: Run, say: Wording, height: int = HEIGHT) -> go.Figure:
     stack = run.kinds[0]
     names = [
         name for name in ("tokens", "positions", "segments") if f"{stack}.embedding.{name}" in run.tensors
@@ -148,4 +155,4 @@ def embedding_sum(run: Run, say: Wording) -> go.Figure:
         tickvals=list(range(len(labels))), ticktext=labels, autorange="reversed", showgrid=False
     )
     figure.update_xaxes(title=say("chart.dimension"))
-    return _finished(figure, height=max(HEIGHT, 14 * len(labels)))
+    return finished(figure, height=max(height, 14 * len(labels)))

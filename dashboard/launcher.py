@@ -3,33 +3,115 @@
 import os
 import socket
 import sys
+import threading
+import time
+import webbrowser
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
+
+import psutil
+import segno
 
 import glassformer
 from glassformer.errors import InputError
 
+from .lecture import FOLDER_VARIABLE, URL_VARIABLE, classroom
+
 MODEL_VARIABLE = "GLASSFORMER_MODEL"
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+USUAL_PORTS = range(8501, 8601)
 
 
-def launch(port: int | None, open_browser: bool, model: str | None) -> None:
-    config: dict[str, object] = {} if open_browser else {"server.headless": True}
-    if port is not None:
-        _check_free(port)
-        config["server.port"] = port
-    if model is not None:
-        glassformer.load(model)  # so that a download shows here, and a bad name is reported at once
-        os.environ[MODEL_VARIABLE] = model
+def launch(options: Namespace) -> None:
+    if not options.classroom and (options.address or options.url or options.class_folder):
+        raise InputError("--address, --url and --class-folder go with --classroom.")
+    if options.classroom and options.window:
+        raise InputError("Choose either --classroom or --window.")
+    address = options.address or (EVERYWHERE if options.classroom else LOOPBACK)
+    port = _free_port(address, options.port)
+    if options.model is not None:
+        glassformer.load(options.model)  # so that a download shows here, and a bad name is reported at once
+        os.environ[MODEL_VARIABLE] = options.model
+    if options.window:
+        from .window import open_window
 
-    from . import app
+        open_window(port)
+        return
+    config: dict[str, object] = {"server.address": address, "server.port": port, "server.headless": True}
+    with TemporaryDirectory() as scratch:
+        own_url = f"http://{LOOPBACK if address == EVERYWHERE else address}:{port}"
+        if options.classroom:
+            hosts = network_addresses() if address == EVERYWHERE else [address]
+            path, url = _open_class(options.class_folder or Path(scratch), options.url, hosts, port)
+            own_url += path
+            print(f"The lecturer's link, which is secret: {own_url}", flush=True)
+            allowed = [LOOPBACK, "localhost", *hosts, str(urlsplit(url).hostname)]
+            config |= {"server.allowedHosts": allowed, "logger.hideWelcomeMessage": True}
+        if not options.no_browser:
+            threading.Thread(target=_open_browser, args=[own_url], daemon=True).start()
 
-    sys.argv = [app.__file__]  # Streamlit looks for .streamlit/config.toml beside the script
-    app.app.run(config=config)
+        from . import app
+
+        sys.argv = [app.__file__]  # Streamlit looks for .streamlit/config.toml beside the script
+        app.app.run(config=config)
 
 
-def _check_free(port: int) -> None:
-    if not 1 <= port <= 65535:
-        raise InputError(f"--port must be from 1 to 65535, not {port}.")
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise InputError(f"Port {port} is not available: {cause}. Choose another --port, or none.") from error
+def network_addresses() -> list[str]:
+    """This machine's own, from its interfaces; nothing is sent. Wi-Fi and cables come before virtual ones."""
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    found = [
+        (not name.lower().startswith(("en", "eth", "wl", "wi-fi", "以太网")), each.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if name in up and each.family == socket.AF_INET and not each.address.startswith(("127.", "169.254."))
+    ]
+    return [address for _, address in sorted(found)]
+
+
+def _open_class(folder: Path, url: str | None, hosts: list[str], port: int) -> tuple[str, str]:
+    """-> the path of the lecturer's link, and the students' address"""
+    if not url and not hosts:
+        raise InputError("This computer is on no network. Join the class's Wi-Fi, or start a hotspot.")
+    others = [] if url else [f"http://{host}:{port}" for host in hosts[1:]]
+    url = url or f"http://{hosts[0]}:{port}"
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+        raise InputError(f"--url must be like https://class.example.edu, with no path, unlike {url}.")
+    os.environ.update({FOLDER_VARIABLE: str(folder.resolve()), URL_VARIABLE: url})
+    room = classroom()
+    assert room
+    segno.make(url).terminal(compact=(sys.stdout.encoding or "").lower() == "utf-8")
+    print(f"Students open: {url}" + f" (on other networks: {', '.join(others)})" * bool(others))
+    return f"/lecturer/{room.secret}", url
+
+
+def _open_browser(url: str) -> None:
+    if answers_in_time(url, lambda: True):
+        webbrowser.open(url)
+
+
+def answers_in_time(url: str, is_alive: Callable[[], bool]) -> bool:
+    """Wait until the server there answers, or has died."""
+    parts = urlsplit(url)
+    while is_alive():
+        with socket.socket() as client:
+            if client.connect_ex((parts.hostname, parts.port)) == 0:
+                return True
+        time.sleep(0.05)
+    return False
+
+
+def _free_port(address: str, wanted: int | None) -> int:
+    if wanted is not None and not 1 <= wanted <= 65535:
+        raise InputError(f"--port must be from 1 to 65535, not {wanted}.")
+    for port in [wanted] if wanted else USUAL_PORTS:
+        try:
+            socket.create_server((address, port)).close()
+        except OSError as error:
+            cause = error.strerror
+        else:
+            return port
+    raise InputError(f"Port {port} is not available: {cause}. Choose another --port.")

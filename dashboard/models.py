@@ -1,10 +1,10 @@
 """Loaded models and their recent runs: shared by all visitors, never changed, and bounded in memory."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from threading import Condition
-from typing import Any
+from threading import Condition, Lock
+from typing import TYPE_CHECKING, Any
 
 from cachetools import LRUCache, cached
 
@@ -16,9 +16,14 @@ from .badges import clearest_head
 from .catalogue import examples
 from .launcher import MODEL_VARIABLE
 
-MODELS_KEPT = 2  # beside the one that the server was started with; enough to compare two
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+MODELS_KEPT = 3  # beside the bundled one and the one that the server was started with
 LEAST_RUN_BYTES = 80_000_000  # of runs kept for a model; a larger model keeps up to its own size
 RUNS_KEPT = 64
+RANKINGS_KEPT = 8
+RECORDED = ["*.embedding.*", "*.values", "*.states"]
 
 
 class Loaded:
@@ -26,28 +31,49 @@ class Loaded:
         self.name = name
         self.model = glassformer.load(name, download=False)
         self.examples = examples(name, self.model)
-        budget = max(LEAST_RUN_BYTES, sum(parameter.nbytes for parameter in self.model.network.parameters()))
+        self.size = sum(parameter.numel() for parameter in self.model.network.parameters())
+        budget = max(LEAST_RUN_BYTES, 4 * self.size)
 
         def size(run: Run) -> int:
             return max(budget // RUNS_KEPT, sum(tensor.nbytes for tensor in run.tensors.values()))
 
         self._runs: LRUCache[object, Run] = LRUCache(budget, getsizeof=size)
+        self._rankings: LRUCache[object, DataFrame] = LRUCache(RANKINGS_KEPT)
         self._condition = Condition()
+        self._turn = Lock()  # one run uses every core, so forty at once finish sooner in turn
         self.opening_head = self.model.alignment_head or self._clearest_head()
 
     def _clearest_head(self) -> tuple[int, int]:
         few = 8 if "cross" in self.model.kinds else 0
         try:
-            return clearest_head(self.model.run(self.examples[0], max_new_tokens=few, record=()))
+            return clearest_head(
+                self.model.run(self.examples[0], max_new_tokens=few, record=()), self.model.kinds[-1]
+            )
         except InputError:  # a toy model, for which even an example is too long
             return 0, 0
 
     def run(self, text: str, on_token: Callable[[str], object] | None = None, **options: Any) -> Run:
         @cached(self._runs, condition=self._condition)
         def compute(text: str, **options: Any) -> Run:
-            return self.model.run(text, record=["*.embedding.*"], on_token=on_token, **options)
+            with self._turn:
+                return self.model.run(text, record=RECORDED, on_token=on_token, **options)
 
         return compute(text, **options)
+
+    def ranking(self, texts: Sequence[str | Run], progress: Callable[[int, int], object]) -> "DataFrame":
+        # A key that held the run itself would keep its tensors alive.
+        key = tuple(
+            repr((each.source_ids, each.target_ids, each.scored, each.switches))
+            if isinstance(each, Run)
+            else each
+            for each in texts
+        )
+
+        @cached(self._rankings, key=lambda: key, condition=self._condition)
+        def compute() -> "DataFrame":
+            return self.model.rank_heads(texts, progress)
+
+        return compute()
 
 
 def default_name() -> str:
@@ -62,7 +88,7 @@ def loaded(name: str) -> Loaded:
     """From disk only, since the name may come from a link."""
     if name.strip().replace("\\", "/").startswith("//"):  # on Windows, looking at it would call that host
         raise InputError(f"There is no model folder at {name}.", "no_folder", name=name)
-    return (_default if name == default_name() else _others)(name)
+    return (_default if name in (default_name(), BUNDLED_NAME) else _others)(name)
 
 
 def warm_up() -> None:

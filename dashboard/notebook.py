@@ -1,11 +1,12 @@
 """The same canvas in a notebook or a script: for a run, for any tensor, or for someone's own module."""
 
 import json
+import math
 import tomllib
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -17,13 +18,15 @@ from torch import Tensor, nn
 from glassformer import InputError, Run
 from glassformer.core import Captured, capture
 
-from .badges import badges
+from .badges import badges, usual_head
 from .canvas import SCRIPT, STYLE
-from .scenes import Scene, attention_scene, maps_scene
+from .scenes import Scene, attention_scene, grid_scene
+from .view import View
 from .wording import Wording
 
 MOST_CELLS = 12_000_000  # BERT-base at 288 tokens; a notebook has no server to fetch a head from
 HERE = Path(__file__).parent
+THEMES = tomllib.loads((HERE / ".streamlit" / "config.toml").read_text("utf-8"))["theme"]
 PAGE = (HERE / "notebook.html").read_text("utf-8")
 CROSS = regex.compile(r"cross|multihead_attn|src_att|enc\w*_att", regex.I)
 
@@ -37,16 +40,24 @@ class Picture:
     attention: dict[str, Tensor] = field(default_factory=dict, repr=False)  # [layers, heads, queries, keys]
     notes: list[str] = field(default_factory=list)
     output: Any = field(default=None, repr=False)
+    caption: str = ""
+    about: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def html(self) -> str:
         """One page that needs no network."""
-        data = {"scenes": self.scenes, "say": self.say.section("canvas"), "notes": self.notes}
+        data = {
+            "scenes": self.scenes,
+            "say": self.say.section("canvas"),
+            "notes": self.notes,
+            "caption": self.caption,
+            "about": self.about,
+        }
         parts = {
             "THEME": _theme(),
             "STYLE": STYLE,
             "SCRIPT": SCRIPT,
-            "DATA": json.dumps(data).replace("<", "\\u003c"),
+            "DATA": json.dumps(data, ensure_ascii=False).replace("<", "\\u003c"),
         }
         return str(regex.sub(r"/\*(THEME|STYLE|SCRIPT|DATA)\*/", lambda slot: parts[slot[1]], PAGE))
 
@@ -57,25 +68,36 @@ class Picture:
 
 def _theme() -> str:
     """The dashboard's colours, under the names by which Streamlit gives them to the canvas."""
-    themes = tomllib.loads((HERE / ".streamlit" / "config.toml").read_text("utf-8"))["theme"]
     light, dark = (
-        "".join(f"--st-{name.replace('Color', '-color')}:{colour};" for name, colour in themes[mode].items())
+        "".join(f"--st-{name.replace('Color', '-color')}:{colour};" for name, colour in THEMES[mode].items())
         for mode in ("light", "dark")
     )
     return f"body {{{light}}} @media (prefers-color-scheme: dark) {{ body {{{dark}}} }}"
 
 
 def run_html(run: Run) -> str:
-    say = Wording("en")
+    layer, head = usual_head(run, run.kinds[-1])
     try:
-        _check_size([layer for kind in run.kinds for layer in run.layers(kind)], say)
+        return run_picture(run, View(kind=run.kinds[-1], layer=layer, head=head))._repr_html_()
     except InputError as error:  # it was only displayed, which must not fail
         return f"<p>{escape(run.output)}</p><p>{escape(str(error))}</p>"
+
+
+def run_picture(run: Run, view: View) -> Picture:
+    """Every kind of attention, with the view's own first."""
+    say = Wording(view.lang)
+    check_size([layer for kind in run.kinds for layer in run.layers(kind)])
     scenes = {
-        say(f"kind.{kind}"): attention_scene(run, kind, False, say) | {"badges": badges(run, kind, say)}
-        for kind in reversed(run.kinds)
+        say(f"kind.{kind}"): attention_scene(run, replace(view, kind=kind), say, math.inf)
+        | {"badges": badges(run, kind, say)}
+        for kind in dict.fromkeys([view.kind, *run.kinds])
     }
-    return Picture(scenes, say)._repr_html_()
+    scenes[say(f"kind.{view.kind}")]["selection"] = {
+        "layer": view.layer,
+        "head": view.head,
+        "mean": view.mean,
+    }
+    return Picture(scenes, say)
 
 
 def show(
@@ -193,18 +215,18 @@ def _scene(weights: Tensor, mask: Tensor, queries: Sequence[str], keys: Sequence
             f"The attention has {weights.size(2)} queries and {weights.size(3)} keys, "
             f"but there are {len(queries)} tokens and {len(keys)} key tokens."
         )
-    _check_size([weights], say)
+    check_size([weights])
     names = {"kind": "given", "rows": say("rows.text"), "columns": say("columns.given"), "predicted": None}
     axes = names | {"queries": list(map(_label, queries)), "keys": list(map(_label, keys))}
-    scene = maps_scene(list(weights), mask, axes) | {
+    scene = grid_scene(list(weights), mask, axes) | {
         "text": " ".join(map(str, queries)),
-        "masked": not mask.all(),
     }
     if not 0 <= weights.min() <= weights.max() <= 1.000001:  # scores, say, and not weights
         scene["limit"] = float(weights.nan_to_num(posinf=0, neginf=0).abs().max()) or 1
     return scene
 
 
-def _check_size(tensors: Sequence[Tensor], say: Wording) -> None:
+def check_size(tensors: Sequence[Tensor]) -> None:
     if (cells := sum(tensor.numel() for tensor in tensors)) > MOST_CELLS:
-        raise InputError(say("notebook.too_large", cells=cells, most=MOST_CELLS))
+        sizes = {"cells": cells, "most": MOST_CELLS}
+        raise InputError(Wording("en")("error.many_cells", **sizes), "many_cells", **sizes)

@@ -20,9 +20,12 @@ def output_text(run: Run, say: Wording) -> str:
     return run.output if run.target_ids or run.blanks else say("how.tokens", count=len(run.source_ids))
 
 
+def tags_html(tags: Sequence[str]) -> str:
+    return "".join(f'<span class="tag changed">{escape(tag)}</span>' for tag in tags)
+
+
 def output_html(name: str, texts: Sequence[str], tags: Sequence[str] = (), drawn: int = 0) -> str:
     """Of several texts, the one that is `drawn` below stands out."""
-    marks = "".join(f'<span class="tag changed">{escape(tag)}</span>' for tag in tags)
     shown = "".join(
         f'<span class="{"drawn" if index == drawn else "aside"}">{escape(text.replace(chr(10), "↵"))}</span>'
         + " " * (index < len(texts) - 1 and text[-1:].isascii())
@@ -30,5 +33,5 @@ def output_html(name: str, texts: Sequence[str], tags: Sequence[str] = (), drawn
     )
     return (
         f'<div class="translation"><span class="tag">{escape(name)}</span>'
-        f'<span data-testid="translation">{shown}</span>{marks}</div>'
+        f'<span data-testid="translation">{shown}</span>{tags_html(tags)}</div>'
     )

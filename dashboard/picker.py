@@ -9,9 +9,10 @@ import streamlit as st
 
 import glassformer
 from glassformer import InputError
+from glassformer.pretrained import BUNDLED_NAME
 
 from .catalogue import OFFERS, title
-from .models import loaded
+from .models import default_name
 from .session import Session, change
 from .wording import literal
 
@@ -46,6 +47,17 @@ def draw_picker(session: Session, side: str, current: str) -> None:
     with st.popover(label, key=f"picker-{side}", on_change=change) as menu:
         if not menu.open:
             return
+        if session.room and not session.is_lecturer:
+            for name in dict.fromkeys([default_name(), BUNDLED_NAME, *session.room.board.models]):
+                st.button(
+                    literal(title(name)),
+                    f"opened-{side}-{name}",
+                    type="tertiary",
+                    on_click=want,
+                    args=(name, side),
+                )
+            st.caption(say("error.lecturers_model"))
+            return
         for offer in OFFERS:
             size = say("model.size", megabytes=offer.megabytes) if offer.megabytes else say("model.bundled")
             about = say(
@@ -66,7 +78,7 @@ def draw_picker(session: Session, side: str, current: str) -> None:
 def offer_download(session: Session, error: InputError, side: str) -> None:
     """Say why a link's model did not open."""
     st.warning(session.say.error(error))
-    if error.reason == "not_downloaded":
+    if error.reason == "not_downloaded" and session.is_lecturer:
         st.button(
             session.say("model.download"),
             key=f"get-{side}",
@@ -83,12 +95,12 @@ def open_wanted(session: Session) -> None:
     try:
         if download is None:
             with st.spinner(session.say("model.opening")):
-                loaded(name)
+                session.load(name)
         else:
             _wait_for(download, session)
         change(**changes)
     except InputError as error:
-        if error.reason != "not_downloaded" or download:
+        if error.reason != "not_downloaded" or download or not session.is_lecturer:
             del st.session_state.wanted
             st.error(session.say.error(error))
             return

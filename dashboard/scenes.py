@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import torch
@@ -10,12 +9,13 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from glassformer import Run, Sampling
-from glassformer.core import attention_name
 
+from .maps import Map, axes_of, hidden_share, read_attention
+from .view import View
 from .wording import Wording
 
 CANDIDATES = 8
-MOST_CELLS = 1_500_000  # with more, the grid gets thumbnails, and only the chosen head goes in full
+MOST_CELLS = 3_000_000  # with more, the grid gets thumbnails, and only the chosen head goes in full
 THUMBNAIL = 48
 
 Scene = dict[str, Any]
@@ -23,29 +23,38 @@ Scene = dict[str, Any]
 
 def packed(tensor: Tensor) -> dict[str, Any]:
     """As raw bytes, which are small, and can hold the -inf that JSON cannot."""
-    unit = 1.0
+
+    def text(values: Tensor) -> str:
+        return b64encode(values.numpy().tobytes()).decode()
+
+    more = {}
     if not tensor.is_floating_point():
-        tensor = tensor.to(torch.uint8 if tensor.dtype == torch.bool else torch.uint16)
-    elif 0 <= tensor.min() <= tensor.max() <= 1.000001:  # weights: two bytes hold them to five decimals
-        tensor, unit = (tensor * 65535).round().to(torch.uint16), 1 / 65535
-    raw = b64encode(tensor.numpy().tobytes()).decode()
-    return {"shape": list(tensor.shape), "type": str(tensor.dtype), "unit": unit, "bytes": raw}
+        tensor = tensor.to(torch.uint8 if tensor.dtype == torch.bool else torch.int16)
+    elif tensor.min() >= 0 and tensor.max() <= 1.0001:
+        # Weights are shown in thousandths. Nearly all fit one byte; 255 says "take the next large one".
+        thousandths = (tensor * 1000).round_().to(torch.int16)
+        tensor, more = thousandths.clamp(max=255).byte(), {"large": text(thousandths[thousandths >= 255])}
+    return {"shape": list(tensor.shape), "type": str(tensor.dtype), "bytes": text(tensor), **more}
 
 
-def axes_of(run: Run, kind: str, say: Wording, words: bool = False) -> dict[str, Any]:
-    role = "text" if len(run.kinds) == 1 else kind
-    names = {"rows": say(f"rows.{role}"), "columns": say(f"columns.{role}")}
-    return {"kind": kind, **names, **asdict(run.axes(kind, words))}
+def drawn(chart: Map) -> Scene:
+    mask = None if chart.mask is None or chart.mask.all() else packed(chart.mask)
+    return vars(chart) | {
+        "values": packed(chart.values),
+        "mask": mask,
+        "masked": bool(mask),
+        "limit": chart.limit,
+    }
 
 
-def maps_scene(
+def grid_scene(
     layers: Sequence[Tensor], mask: Tensor, axes: dict[str, Any], chosen: int | None = None
 ) -> Scene:
-    """Each of `layers` is [heads, queries, keys]. `chosen` counts along the grid; None sends all in full."""
+    """Each of `layers` is [heads, queries, keys]. With `chosen`, only that head goes in full."""
     best, strongest = torch.full(mask.shape, -torch.inf), torch.zeros(mask.shape, dtype=torch.long)
-    shrink = chosen is not None and len(layers) * (len(layers[0]) + 1) * mask.numel() > MOST_CELLS
+    shrink = chosen is not None
     window = [-(-size // THUMBNAIL) if shrink else 1 for size in mask.shape]
-    scene: Scene = {"type": "attention", "axes": axes, "mask": packed(mask)}
+    scene: Scene = {"type": "attention", "axes": axes, "mask": packed(mask), "masked": not mask.all()}
     maps = []
     for index, layer in enumerate(layers):
         values, heads = layer.max(dim=0)
@@ -54,8 +63,10 @@ def maps_scene(
         # The mean over a layer's heads is drawn as one more head.
         row = [layer, layer.mean(dim=0, keepdim=True)]
         # A thumbnail keeps each block's largest weight, or a sharp diagonal would fade away.
-        maps.append(torch.cat([F.max_pool2d(part, window, ceil_mode=True) for part in row]))
-        if shrink and chosen is not None and chosen // len(maps[0]) == index:
+        maps.append(
+            torch.cat([F.max_pool2d(part, window, ceil_mode=True) if shrink else part for part in row])
+        )
+        if chosen is not None and chosen // len(maps[0]) == index:
             scene["in_full"] = {"index": chosen, "map": packed(torch.cat(row)[chosen % len(maps[0])])}
     small_mask = F.max_pool2d(mask[None].float(), window, ceil_mode=True)[0] > 0
     return scene | {
@@ -65,16 +76,19 @@ def maps_scene(
     }
 
 
-def attention_scene(run: Run, kind: str, words: bool, say: Wording, chosen: int | None = None) -> Scene:
-    layers = list(run.attention(kind, words)) if words else run.layers(kind)
-    return maps_scene(layers, run.mask(kind, words), axes_of(run, kind, say, words), chosen) | {
-        "text": run.text
-    }
+def attention_scene(run: Run, view: View, say: Wording, most_cells: float = MOST_CELLS) -> Scene:
+    layers, mask, axes, quantity, hidden = read_attention(run, view, say)
+    heads = len(layers[0])
+    chosen = view.layer * (heads + 1) + (heads if view.mean else view.head)
+    shrinks = len(layers) * (heads + 1) * mask.numel() > most_cells
+    scene = grid_scene(layers, mask, axes, chosen if shrinks else None)
+    if hidden is not None:
+        scene["hidden"] = [hidden_share(shares, say) for layer in hidden for shares in (*layer, layer)]
+    return scene | {"text": run.text, "quantity": quantity}
 
 
-def masks_scene(batch: Sequence[Run], shown: Run, kind: str, layer: int, head: int, say: Wording) -> Scene:
-    name = attention_name(kind, layer)
-    scores = shown[f"{name}.scores"][head]
+def masks_scene(batch: Sequence[Run], shown: Run, kind: str, stages: Sequence[Map]) -> Scene:
+    scores, masked, weights = stages
     stack = "decoder" if kind == "decoder" else "encoder"
     return {
         "type": "masks",
@@ -86,12 +100,13 @@ def masks_scene(batch: Sequence[Run], shown: Run, kind: str, layer: int, head: i
             }
             for run in batch
         ],
-        "axes": axes_of(shown, kind, say),
-        "scores": packed(scores),
-        "limit": float(scores.abs().max()),
+        "axes": scores.axes,
+        "formula": scores.title,
+        "scores": packed(scores.values),
+        "limit": scores.limit,
         "mask": packed(shown.mask(kind)),
-        "masked_scores": packed(shown[f"{name}.masked_scores"][head]),
-        "weights": packed(shown[f"{name}.weights"][head]),
+        "masked_scores": packed(masked.values),
+        "weights": packed(weights.values),
     }
 
 

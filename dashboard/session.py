@@ -1,19 +1,22 @@
 """One visitor's view, kept in step with the URL and with the widgets."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from glassformer import InputError, Run
+from glassformer.pretrained import BUNDLED_NAME
 
-from .models import Loaded, default_name, loaded
-from .view import FIELDS, LINK_VERSION, View, as_link, choices, opening_view, updated
+from .lecture import COOKIE, STUDENT_MOST, STUDENT_TOKENS, classroom
+from .models import MODELS_KEPT, Loaded, default_name, loaded
+from .tour.stops import view_at
+from .view import FIELDS, LINK_VERSION, PERSONAL, View, as_link, choices, nearest_value, opening_view, updated
 from .wording import Wording
 
-CARRIED_OVER = ["page", "lang", "unit", "target", "pair", "beside", "compare", "model2", "text2"]
+CARRIED_OVER = ["page", "lang", "follow", "unit", "target", "pair", "beside", "compare", "model2", "text2"]
 
 
 def browser_language() -> str:
@@ -27,11 +30,16 @@ class Session:
         changes = state.get("changes", {})  # a widget's callback runs before this does, and leaves them here
         # A first visit, or the back button. A quick second click may also bring an old URL, but is neither.
         arrived = "view" not in state or (link != state.get("link") and "changes" not in state)
-        name = changes.get("model", link.get("model", default_name()) if arrived else state.view.model)
+        self.room = classroom()
+        self.is_lecturer = not self.room or self.room.admits(st.context.cookies.get(COOKIE, ""))
+        self.is_limited = not self.is_lecturer
+        asked = _with_its_stop(link) if arrived else {}
+        changes = self._steered(changes, asked if arrived else asdict(state.view))
+        name = changes.get("model", asked.get("model", default_name()) if arrived else state.view.model)
         self.link = link
         self.model_error: InputError | None = None
         try:
-            self.loaded = loaded(name)
+            self.loaded = self.load(name)
         except InputError as error:
             self.loaded, self.model_error = loaded(default_name()), error
         self.model = self.loaded.model
@@ -40,7 +48,7 @@ class Session:
 
         self.adjusted: list[str] = []  # what the link asked for, and could not have
         if arrived:
-            view, self.adjusted = updated(opening, link | {"model": opening.model}, self.model)
+            view, self.adjusted = updated(opening, asked | {"model": opening.model}, self.model)
             self.adjusted += ["model"] * bool(self.model_error) + ["v"] * (link.get("v", "1") != LINK_VERSION)
             state.visits = state.get("visits", 0) + 1
         elif state.view.model != opening.model:
@@ -48,6 +56,11 @@ class Session:
         else:
             view = state.view
         self.view, _ = updated(view, changes | {"model": opening.model}, self.model)
+        if self.is_limited:
+            bounded = {name: min(getattr(self.view, name), most) for name, most in STUDENT_MOST.items()}
+            self.view, _ = updated(self.view, bounded, self.model)
+        if self.room and self.is_lecturer and self.room.board.leading:
+            self.room.post(view=_shared(self.view))
         self.say = Wording(self.view.lang)
 
         state.view, state.examples_seen = self.view, self.loaded.examples
@@ -57,24 +70,80 @@ class Session:
         if state.link != link:
             st.query_params.from_dict(state.link)
 
+    def _steered(self, changes: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
+        """The tour and the lecturer each set a whole view, with the visitor's own changes on top."""
+        state, is_touring = st.session_state, now.get("page") == "tour"
+        whole: dict[str, Any] = {}
+        if self.is_lecturer or not self.room or changes.keys() - set(PERSONAL):
+            changes = changes | {"follow": 0} if now.get("follow") else changes
+        elif nearest_value("follow", (now | changes).get("follow", 0)):
+            whole = self.room.board.view
+            self.is_limited = not whole  # the lecturer has already had this work done
+            state.visits = state.get("visits", 0) + (whole != state.get("followed"))
+            state.followed = whole
+            return whole | changes
+        if "stop" in changes or (changes.get("page") == "tour" and not is_touring):
+            if not is_touring and "view" in state:
+                state.before_tour = _shared(state.view)
+            whole = view_at(nearest_value("stop", changes.get("stop", state.get("last_stop", 0))))
+            state.last_stop = whole["stop"]
+        elif is_touring and changes.get("page", "tour") != "tour":
+            whole = state.pop("before_tour", {})
+        return whole | changes
+
+    def load(self, name: str) -> Loaded:
+        """A student has the models that the lecturer opened, and learns nothing of any other."""
+        if not self.room or name in (default_name(), BUNDLED_NAME):
+            return loaded(name)
+        opened = self.room.board.models
+        if not self.is_lecturer and name not in opened:
+            raise InputError("In a class, only the lecturer can open a model.", "lecturers_model")
+        model = loaded(name)
+        if self.is_lecturer and name not in opened:
+            self.room.post(models=[*opened, name][-MODELS_KEPT:])
+        return model
+
     def runs(
         self, view: View, on: Loaded | None = None, on_token: Callable[[str], object] | None = None
     ) -> list[Run]:
         """One, or one for each sentence of a paragraph."""
         on = on or self.loaded
         options = view.run_options(on.model)
-        on.model.read(view.text, options["to"], options["pair"])  # the limit holds for the text as a whole
+        prompt = on.model.read(
+            view.text, options["to"], options["pair"], options["chat"]
+        )  # the limit holds for the text as a whole
+        if (
+            self.is_limited
+            and max(
+                len(prompt.source),
+                len(prompt.start),
+                len(on.model.tokenizer.target(view.target[:2000])) if "target" in options else 0,
+            )
+            > STUDENT_TOKENS
+        ):
+            raise InputError("This text is too long for a class.", "long_source", limit=STUDENT_TOKENS)
         parts = [] if "target" in options else on.model.parts(view.text, options["to"])
         if len(parts) < 2:
             return [on.run(view.text, on_token, **options)]
         shown = min(view.part, len(parts) - 1)
         return [
-            on.run(part, None, **options | {"to": to} | ({} if index == shown else {"prefix": ()}))
+            on.run(
+                part,
+                None,
+                **options
+                | {"to": to}
+                | ({} if index == shown else {"prefix": (), "switches": replace(view.switches, cut=())}),
+            )
             for index, (part, to) in enumerate(parts)
         ]
 
     def run(self, view: View, on: Loaded | None = None) -> Run:
         return self.runs(view, on)[0]
+
+    def shown(self, view: View) -> Run:
+        """Of a paragraph, the sentence that is drawn."""
+        runs = self.runs(view)
+        return runs[min(view.part, len(runs) - 1)]
 
     def bound(self, name: str, show: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:
         """The arguments that tie a widget to a field of the view."""
@@ -106,8 +175,25 @@ class Session:
             **self.bound(name),
         )
 
+    def head_numbers(self) -> None:
+        kind = self.view.attention_kind(self.model)
+        for name, count in (("layer", self.model.layers(kind)), ("head", self.model.heads(kind))):
+            st.number_input(self.say(f"{name}.label"), 0, count - 1, width=130, **self.bound(name))
+
     def number(self, name: str, widget: Callable[..., object] = st.slider, **options: Any) -> None:
         widget(self.say(f"{name}.label"), *FIELDS[name].metadata["range"], **self.bound(name), **options)
+
+
+def _shared(view: View) -> dict[str, Any]:
+    return {name: value for name, value in asdict(view).items() if name not in PERSONAL}
+
+
+def _with_its_stop(link: dict[str, str]) -> dict[str, Any]:
+    """A link to the tour may name only the stop. Its model is always the bundled one."""
+    if link.get("page") != "tour":
+        return link
+    stop = {} if "text" in link else view_at(nearest_value("stop", link.get("stop", 0)))
+    return stop | link | {"model": BUNDLED_NAME}
 
 
 def _carried_over(old: View, old_examples: list[str], opening: View) -> View:
@@ -123,7 +209,11 @@ def _take(name: str, key: str) -> None:
 
 
 def change(**changes: object) -> None:
-    """For callbacks. Forced tokens and the step belong to one sentence, and go with it."""
+    """For callbacks. Forced tokens, cut links and the step belong to one sentence, and go with it."""
     if changes.keys() & {"text", "target", "to", "chat", "part"}:
-        changes = {"force": "", "step": 0, "part": 0} | changes
+        changes = {"force": "", "step": 0, "part": 0, "cut": "", "row": -1, "key": -1} | changes
+    if changes.get("lab") == "sparse":  # it changes self-attention
+        changes = {"kind": "encoder"} | changes
+    if changes.keys() & {"layer", "head"}:
+        changes = {"mean": 0} | changes
     st.session_state.changes = st.session_state.get("changes", {}) | changes

@@ -1,15 +1,20 @@
 """The view: everything a visitor has chosen. A URL holds it whole; docs/guide.md lists the fields."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from glassformer import Model, Sampling
+from glassformer import Model, Sampling, Switches
+from glassformer.core import attention_name
 
 LINK_VERSION = "1"
 LONGEST_IN_URL = 3000  # characters; a server refuses much longer addresses
 KIND_OF_MASK = {"padding": "encoder", "look_ahead": "decoder", "combined": "decoder", "cross": "cross"}
+NO_SWITCHES: dict[str, Any] = {"without": "", "off": "", "uniform": "", "cut": "", "window": 0, "blocks": 0}
+PERSONAL = ("lang", "present", "follow")  # neither the tour nor a lecturer sets these
+TRIPLE = re.compile(r"(encoder|decoder|cross)\.([0-9]{1,3})\.([0-9]{1,3})")
 
 
 def one_of(*options: str) -> Any:
@@ -29,7 +34,7 @@ class View:
     pair: str = ""
     chat: int = between(0, 0, 1)
     to: str = "auto"
-    page: str = one_of("attention", "masks", "positions", "decoding")
+    page: str = one_of("attention", "inside", "masks", "positions", "decoding", "what_if", "train", "tour")
     lang: str = one_of("en", "zh")
     kind: str = one_of("cross", "encoder", "decoder")
     unit: str = one_of("tokens", "words")
@@ -58,6 +63,50 @@ class View:
     beam: int = between(2, 4, 8)
     force: str = ""  # pieces, not ids, so that a link outlives a change of tokenizer
     step: int = between(0, 0, 511)
+    measure: str = one_of("weights", "norms", "rollout")
+    sinks: int = between(0, 0, 1)  # 1 hides them
+    block: str = one_of(
+        "attention", "tokens", "embedding", "residual", "feed_forward", "last_residual", "output"
+    )
+    row: int = between(-1, -1, 511)  # with `key`, the cell that is worked out; -1 leaves it to the page
+    key: int = between(-1, -1, 511)
+    lab: str = one_of("parts", "heads", "sparse", "ranking")
+    click: str = one_of("off", "uniform", "look")
+    without: str = ""
+    off: str = ""  # such as "cross.1.2 encoder.0.3"
+    uniform: str = ""
+    cut: str = ""  # the kind, the query, the key
+    window: int = between(0, 0, 16)
+    blocks: int = between(0, 0, 16)
+    experiment: str = one_of("learn", "race")
+    task: str = one_of("reverse", "copy", "sort")
+    lacking: str = one_of("nothing", "warm_up", "label_smoothing", "clipping", "residuals", "positions")
+    stop: int = between(0, 0, 12)
+    reveal: int = between(0, 0, 1)
+    present: int = between(0, 0, 1)
+    follow: int = between(0, 0, 1)
+
+    @property
+    def switches(self) -> Switches:
+        off, uniform, cut = map(_triples, (self.off, self.uniform, self.cut))
+        return Switches(tuple(self.without.split()), off, uniform, cut, self.window, self.blocks)
+
+    @property
+    def stack(self) -> str:
+        return "encoder" if self.kind == "encoder" else "decoder"
+
+    @property
+    def block_name(self) -> str:
+        """What the names of the chosen block's tensors begin with."""
+        if self.block in ("tokens", "embedding"):
+            return f"{self.stack}.embedding"
+        if self.block in ("attention", "residual"):
+            return attention_name(self.kind, self.layer)
+        return f"{self.stack}.{self.layer}.feed_forward"
+
+    @property
+    def raw(self) -> "View":
+        return replace(self, measure="weights", sinks=0, unit="tokens")
 
     @property
     def dimensions(self) -> list[int]:
@@ -72,8 +121,8 @@ class View:
 
     def attention_kind(self, model: Model) -> str:
         """The attention on show."""
-        kinds = {"attention": self.kind, "masks": KIND_OF_MASK[self.mask]}
-        return kinds.get(self.page, model.kinds[-1])
+        kinds = {"decoding": model.kinds[-1], "masks": KIND_OF_MASK[self.mask]}
+        return kinds.get(self.page, self.kind)
 
     def run_options(self, model: Model) -> dict[str, Any]:
         pair = self.pair if self.pair.strip() else None
@@ -81,6 +130,7 @@ class View:
             "to": None if self.to == "auto" else self.to,
             "pair": pair,
             "chat": bool(self.chat),
+            "switches": self.switches,
         }
         if "decoder" not in model.kinds:
             return options
@@ -95,7 +145,7 @@ class View:
 
     def plain(self, text: str) -> "View":
         """For a second text, with nothing that belongs to the first."""
-        return replace(self, text=text, target="", pair="", force="", to="auto", part=0)
+        return replace(self, text=text, target="", pair="", force="", to="auto", part=0, cut="")
 
 
 FIELDS = {option.name: option for option in fields(View)}
@@ -109,6 +159,8 @@ def choices(name: str, model: Model) -> list[str]:
             return [kind for kind in options if kind in model.kinds]
         case "mask":
             return [mask for mask in options if KIND_OF_MASK[mask] in model.kinds]
+        case "block" if not model.network.output:
+            return list(options[:-1])
         case "picture" if model.languages:  # our translators' own scheme is the sinusoids
             return list(options[1:])
     return list(options)
@@ -124,10 +176,12 @@ def updated(view: View, changes: Mapping[str, object], model: Model) -> tuple[Vi
     """The nearest valid view, and the names of the changes that could not be taken as they were."""
     wanted = {name: _parsed(name, str(value)) for name, value in changes.items() if name in FIELDS}
     values = {name: _nearest(name, value) for name, value in wanted.items() if value is not None}
-    for name in ("kind", "mask", "picture"):
+    for name in ("kind", "mask", "picture", "block"):
         if values.get(name, getattr(view, name)) not in choices(name, model):
             values[name] = choices(name, model)[0]
     view = replace(view, **values)
+    if view.block == "output" and view.page == "inside" and view.kind == "encoder" and "cross" in model.kinds:
+        view = replace(view, kind="decoder")
     kind, tokenizer, writes = view.attention_kind(model), model.tokenizer, "decoder" in model.kinds
     view = replace(
         view,
@@ -141,8 +195,33 @@ def updated(view: View, changes: Mapping[str, object], model: Model) -> tuple[Vi
         width=view.width - view.width % 2,
         force=view.force if writes and None not in map(tokenizer.token, view.force.split()) else "",
     )
-    view = replace(view, dims=" ".join(map(str, view.dimensions)))
+    view = replace(view, dims=" ".join(map(str, view.dimensions)), **_possible_switches(view, model))
     return view, [name for name, value in wanted.items() if getattr(view, name) != value]
+
+
+def _triples(text: str) -> tuple[tuple[str, int, int], ...]:
+    found = filter(None, map(TRIPLE.fullmatch, text.split()))
+    return tuple(dict.fromkeys((each[1], int(each[2]), int(each[3])) for each in found))
+
+
+def _possible_switches(view: View, model: Model) -> dict[str, Any]:
+    def has(name: str, kind: str, first: int, second: int) -> bool:
+        if kind not in model.kinds:
+            return False
+        if name == "cut":
+            return max(first, second) < model.max_tokens
+        return first < model.layers(kind) and second < model.heads(kind)
+
+    parts = [part for part in dict.fromkeys(view.without.split()) if part in model.removable]
+    return {"without": " ".join(parts)} | {
+        name: " ".join(".".join(map(str, each)) for each in _triples(getattr(view, name)) if has(name, *each))
+        for name in ("off", "uniform", "cut")
+    }
+
+
+def nearest_value(name: str, value: object) -> Any:
+    parsed = _parsed(name, str(value))
+    return FIELDS[name].default if parsed is None else _nearest(name, parsed)
 
 
 def _parsed(name: str, text: str) -> Any:

@@ -16,7 +16,7 @@ LANGUAGES = ("en", "zh")
 class Wording:
     language: str
 
-    def __call__(self, key: str, **values: object) -> str:
+    def __call__(self, key: str, /, **values: object) -> str:
         section, name = key.split(".")
         return str(TEXTS[section][name][LANGUAGES.index(self.language)].format(**values))
 

@@ -2,34 +2,56 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
-from glassformer.core import Shape
-from glassformer.pretrained import BUNDLED_NAME, Finding, Model, folder, load, read_lines, save_findings
+import glassformer
+from glassformer.core import Shape, Switches
+from glassformer.pretrained import (
+    BUNDLED_NAME,
+    Finding,
+    Model,
+    folder,
+    load,
+    read_lines,
+    save_findings,
+    sentences_in,
+)
 
 from .errors import InputError
 from .settings import Settings
 
 
-def translate(arguments: Namespace) -> None:
+def _sentences(arguments: Namespace) -> list[str]:
     if arguments.text is not None:
         if not arguments.text.strip():
             raise InputError("The text is empty. Type a sentence.")
-        lines = arguments.text.splitlines()
-    elif arguments.file is None and sys.stdin.isatty():
-        raise InputError('Give a text or a --file, as in: glassformer translate "Hello world"')
-    else:
-        lines = read_lines(arguments.file or Path("-"), arguments.encoding)
-    model = load(arguments.model)
-    with tqdm(unit=" sentences", delay=1, leave=False, disable=None) as bar:
+        return list(arguments.text.splitlines())
+    if arguments.file is None and sys.stdin.isatty():
+        raise InputError(f'Give a text or a --file, as in: glassformer {arguments.command} "Hello world"')
+    path = arguments.file or Path("-")
+    return sentences_in(path, read_lines(path, arguments.encoding))
+
+
+@contextmanager
+def _progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
+    with tqdm(unit=unit, delay=0.5, leave=False, disable=None) as bar:
 
         def progress(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
+        yield progress
+
+
+def translate(arguments: Namespace) -> None:
+    lines, model = _sentences(arguments), load(arguments.model)
+    with _progress_bar(" sentences") as progress:
         translations = model.translate(lines, to=arguments.to, beam=arguments.beam, progress=progress)
     for number, translation in enumerate(translations, start=1):
         # As bytes, or a redirected output on Windows would be in a code page that has no Chinese.
@@ -39,6 +61,31 @@ def translate(arguments: Namespace) -> None:
         if translation.stopped_at_limit:
             print(f"Line {number}: the output stopped at the length limit.", file=sys.stderr)
     sys.stdout.flush()
+
+
+def export(arguments: Namespace) -> None:
+    def options(*names: str) -> dict[str, Any]:
+        return {name: getattr(arguments, name) for name in names}
+
+    switches = Switches(arguments.without, arguments.off)
+    run = load(arguments.model).run(
+        arguments.text,
+        switches=switches,
+        record=["*.values"],
+        **options("to", "target", "max_new_tokens", "beam"),
+    )
+    glassformer.export(
+        run,
+        arguments.out,
+        **options("kind", "layer", "head", "grid", "words", "measure", "hide_sinks", "lang"),
+    )
+
+
+def heads(arguments: Namespace) -> None:
+    texts, model = [line for line in _sentences(arguments) if line.strip()], load(arguments.model)
+    with _progress_bar(" heads") as progress:
+        table = model.rank_heads(texts, progress)
+    print(table.to_csv(index=False, lineterminator="\n"), end="")
 
 
 def train(arguments: Namespace) -> None:

@@ -3,6 +3,7 @@
 import timeit
 import weakref
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -52,10 +53,6 @@ def cost_of(work: Callable[[], object]) -> Cost:
 @torch.inference_mode()
 def compare_costs(length: int, size: int = 64) -> Comparison:
     """For one head of `size` dimensions, on random vectors."""
-    inputs = torch.randn(3, length, size, generator=torch.Generator().manual_seed(0)).unbind()
-    difference = (whole_attention(*inputs) - blockwise_attention(*inputs)).abs().max()
-    whole, blockwise = (
-        cost_of(lambda: whole_attention(*inputs)),
-        cost_of(lambda: blockwise_attention(*inputs)),
-    )
-    return Comparison(length, whole, blockwise, float(difference))
+    q, k, v = torch.randn(3, length, size, generator=torch.Generator().manual_seed(0))
+    whole, blockwise = partial(whole_attention, q, k, v), partial(blockwise_attention, q, k, v)
+    return Comparison(length, cost_of(whole), cost_of(blockwise), float((whole() - blockwise()).abs().max()))

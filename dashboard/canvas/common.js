@@ -22,13 +22,19 @@ const brief = (value) => (value === -Infinity ? "−∞" : Math.abs(value) > 1 ?
 const percent = (value) => (value > 0 && value < 0.0005 ? "<0.1%" : `${(100 * value).toFixed(1)}%`);
 
 // A packed tensor, as a list of its last two axes' matrices.
-function matrices({ shape, type, unit, bytes }) {
-  const raw = Uint8Array.fromBase64?.(bytes) ?? Uint8Array.from(atob(bytes), (letter) => letter.charCodeAt(0));
-  const all = new { "torch.float32": Float32Array, "torch.uint16": Uint16Array, "torch.uint8": Uint8Array }[type](raw.buffer);
+function matrices({ shape, type, bytes, large }) {
+  const decoded = (text) => (Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))).buffer;
+  let all = new { "torch.float32": Float32Array, "torch.int16": Int16Array, "torch.uint8": Uint8Array }[type](decoded(bytes));
+  const unit = large == null ? 1 : 0.001;
+  if (large != null) {
+    const rest = new Int16Array(decoded(large));
+    all = new Int16Array(all);
+    for (let i = all.indexOf(255), next = 0; i >= 0; i = all.indexOf(255, i + 1)) all[i] = rest[next++];
+  }
   const [rows, columns] = shape.slice(-2);
   return range(all.length / (rows * columns)).map((index) => {
     const values = all.subarray(index * rows * columns, (index + 1) * rows * columns);
-    return { rows, columns, at: (row, column) => values[row * columns + column] * unit };
+    return { rows, columns, thousandths: large != null && values, at: (row, column) => values[row * columns + column] * unit };
   });
 }
 
@@ -42,8 +48,10 @@ function scales(root) {
   };
   const [blue, orange, violet] = ["blue", "orange", "violet"].map(colour);
   const slate = [128, 144, 176];
+  const opacity = (value) => 0.04 + 0.96 * Math.sqrt(value * Math.sqrt(value));
+  const pixels = new Uint32Array(Uint8ClampedArray.from(range(1001).flatMap((i) => [...blue, 255 * opacity(i / 1000)])).buffer);
   return {
-    weight: { from: 0, to: 1, colour: () => blue, opacity: (value) => 0.04 + 0.96 * Math.sqrt(value * Math.sqrt(value)) },
+    weight: { from: 0, to: 1, colour: () => blue, opacity, pixels },
     signed: (limit) => ({
       from: -limit,
       to: limit,

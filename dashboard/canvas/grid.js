@@ -19,7 +19,7 @@ function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, heigh
     const name = fill(head === slots - 1 ? say.mean_name : say.head_name, { layer, head });
     const roles = badges?.[layer][head] ?? [];
     return el(
-      "button.head",
+      roles[0]?.switched ? "button.head.switched" : "button.head",
       {
         style: place(x, y, pitchX, pitchY),
         "aria-label": name,
@@ -45,7 +45,7 @@ function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, heigh
     const next = buttons[buttons.indexOf(event.target) + move];
     if (!next) return;
     event.preventDefault();
-    next.click();
+    choose(buttons.indexOf(next), true);
     next.focus();
   }
   const root = parent.appendChild(el(".grid", { "data-testid": "head-grid", role: "group", onkeydown }, canvas, titles.flat(), buttons));

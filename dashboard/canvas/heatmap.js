@@ -7,6 +7,7 @@ function paintCells(pen, { x, y, cell }, matrix, scale, mask) {
   const { rows, columns } = matrix;
   const image = new ImageData(columns, rows);
   const pixels = image.data;
+  const [whole, quick] = [new Uint32Array(pixels.buffer), scale.pixels && matrix.thousandths];
   let hidden = null;
   for (let row = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++) {
@@ -14,6 +15,10 @@ function paintCells(pen, { x, y, cell }, matrix, scale, mask) {
         const first = column;
         while (column + 1 < columns && !mask.at(row, column + 1)) column++;
         (hidden ??= new Path2D()).rect(x + first * cell, y + row * cell, (column + 1 - first) * cell, cell);
+        continue;
+      }
+      if (quick) {
+        whole[row * columns + column] = scale.pixels[quick[row * columns + column]];
         continue;
       }
       const value = matrix.at(row, column);
@@ -58,14 +63,30 @@ function heatmap(parent, axes, { name, height, point, pick }) {
   const label = (spec, place, content) => el(spec, pointing((event) => point(event, place), leave), content);
   const rowLabels = axes.queries.map((_, row) => label("span", { row }, rowLabel(axes, row)));
   const columnLabels = axes.keys.map((key, column) => label("span", { column }, el(key.length > 1 ? "b" : "b.short", {}, key)));
+  columnLabels.forEach((label, column) => label.classList.toggle("hidden", Boolean(axes.hidden?.[column])));
   const [rows, columns] = [rowLabels.length, columnLabels.length];
   const cellAt = (event) => {
     const box = canvas.getBoundingClientRect();
     const index = (offset, size, count) => clamp(Math.floor((offset / size) * count), 0, count - 1);
     return { row: index(event.clientY - box.top, box.height, rows), column: index(event.clientX - box.left, box.width, columns) };
   };
+  // The arrow keys move a cursor over the cells, and Enter picks one.
+  let cursor = { row: 0, column: 0 };
+  function onkeydown(event) {
+    const [down, right] = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[event.key] ?? [];
+    if (event.key === "Enter") pick?.(cursor);
+    if (down == null) return;
+    event.preventDefault();
+    cursor = { row: clamp(cursor.row + down, 0, rows - 1), column: clamp(cursor.column + right, 0, columns - 1) };
+    const box = canvas.getBoundingClientRect();
+    point({ clientX: box.left + (cursor.column + 0.5) * cell, clientY: box.top + (cursor.row + 0.5) * cell }, cursor);
+  }
   const canvas = el("canvas", {
     "data-testid": name,
+    tabindex: 0,
+    onkeydown,
+    onblur: leave,
+    onmousedown: (event) => event.preventDefault(), // a click leaves the arrow keys with the player or the tour
     role: "img",
     "aria-label": `${axes.rows} × ${axes.columns}`,
     onclick: (event) => pick?.(cellAt(event)),

@@ -6,6 +6,7 @@ function lines(parent, axes, { point, pick, height, growing }) {
   const token = (place, ...content) =>
     el(".token", { onclick: () => pick?.(place), ...pointing((event) => point(event, place), () => point(null, {})) }, ...content, el("em"));
   const keys = axes.keys.map((key, column) => token({ column }, el("span", {}, key)));
+  keys.forEach((key, column) => key.classList.toggle("hidden", Boolean(axes.hidden?.[column])));
   const queries = axes.queries.map((_, row) => token({ row }, el("span", {}, rowLabel(axes, row))));
   const svg = el("svg", { height });
   const scroller = parent.appendChild(

@@ -1,6 +1,18 @@
 // Streamlit calls this with each scene. Nothing is redrawn unless the scene, the theme or the size changed.
 
-const SCENES = { attention: attentionScene, masks: masksScene, decoding: decodingScene, fill_in: fillInScene };
+const SCENES = {
+  attention: attentionScene,
+  masks: masksScene,
+  decoding: decodingScene,
+  fill_in: fillInScene,
+  diagram: diagramScene,
+  ledgers: ledgersScene,
+  what_if: whatIfScene,
+  maps: mapsScene,
+  film: filmScene,
+  tour: tourScene,
+};
+const FOCUSABLE = "button, select, input, [tabindex]";
 const mounted = new WeakMap();
 
 function mount(parent) {
@@ -15,6 +27,7 @@ function mount(parent) {
     state.life?.abort();
     state.life = new AbortController();
     root.style.minHeight = `${root.offsetHeight}px`; // or the page would jump while it is empty
+    const focused = [...root.querySelectorAll(FOCUSABLE)].findIndex((node) => node.matches(":focus-visible"));
     root.replaceChildren();
     const scrolled = root.closest("[data-testid=stMain]")?.scrollTop ?? 0;
     SCENES[scene.type](root, scene, {
@@ -31,10 +44,11 @@ function mount(parent) {
       },
       tip: tooltip(root),
       colours: scales(root),
-      room: scene.room ?? Math.max(480, innerHeight - root.getBoundingClientRect().top - scrolled - 44),
+      room: scene.room ?? Math.max(innerWidth < 800 ? 480 : 380, innerHeight - root.getBoundingClientRect().top - scrolled - 44),
       signal: state.life.signal,
     });
     root.style.minHeight = "";
+    root.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true }); // a keyboard user keeps their place
   };
 
   const observer = new ResizeObserver(() => requestAnimationFrame(state.redraw));

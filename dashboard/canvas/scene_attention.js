@@ -7,15 +7,15 @@ function attentionScene(root, scene, { selection, select, tip, colours, room }) 
   // For a long text `maps` are thumbnails, and one head comes in full.
   const inFull = scene.in_full && matrices(scene.in_full.map)[0];
   const opened = () => inFull ?? maps[chosen()];
-  const [scale, quantity] = scene.limit ? [colours.signed(scene.limit), say.value] : [colours.weight, say.weight];
+  const [scale, quantity] = scene.limit ? [colours.signed(scene.limit), say.value] : [colours.weight, scene.quantity ?? say.weight];
   const [layers, slots] = scene.weights.shape;
   const chosen = () => selection.layer * slots + (selection.mean ? slots - 1 : selection.head);
   const dense = layers > 4 || slots > 7;
-  let pinned = {};
+  let pinned = scene.pinned ?? {};
 
   const [title, roles, answer] = [el("b", { "data-testid": "head-name" }), el("footer"), el("span.hint", { "data-testid": "link-answer" })];
   const [linesBox, gridBox, mapBox] = [el("div"), el("div"), el(".centred")];
-  const legends = el("span.legends", {}, legend(scale, quantity), (axes.kind === "decoder" || scene.masked) && hatchLegend(say.masked));
+  const legends = el("span.legends", {}, legend(scale, quantity), scene.masked && hatchLegend(say.masked));
   root.append(
     el(
       dense ? ".attention.dense" : ".attention",
@@ -65,6 +65,7 @@ function attentionScene(root, scene, { selection, select, tip, colours, room }) 
     title.textContent = fill(selection.mean ? say.mean_name : say.head_name, selection);
     const found = selection.mean ? [{ detail: say.mean_detail }] : scene.badges?.[selection.layer][selection.head];
     roles.textContent = found ? found.map((role) => role.detail).join(" ") || say.no_role : "";
+    if (scene.hidden) roles.prepend(el("b", {}, `${scene.hidden[chosen()]} `));
     map.draw(opened(), scale, mask);
     grid.select(chosen());
     light(pinned);

@@ -79,7 +79,12 @@ function decodingScene(root, scene, { selection, select, send, tip, colours, roo
   function onKey(event) {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const elsewhere = event.target !== document.body && !root.contains(event.target);
-    if (!move || elsewhere || event.altKey || event.metaKey) return;
+    if (move && !elsewhere && !event.altKey && !event.metaKey && !event.defaultPrevented) take(event, move);
+  }
+
+  // At either end the key is left to the tour.
+  function take(event, move) {
+    if (step === clamp(step + move, 0, last)) return;
     event.preventDefault();
     stepBy(move);
   }
@@ -90,6 +95,7 @@ function decodingScene(root, scene, { selection, select, send, tip, colours, roo
   const maskHeight = Math.max(270, room - linesBox.parentElement.offsetHeight - 104);
   const map = heatmap(maskBox, scene.self, { name: "growing-mask", height: maskHeight, point });
   document.addEventListener("keydown", onKey, { signal });
+  document.addEventListener("glassformer-step", (event) => take(event, event.detail), { signal });
   signal.addEventListener("abort", pause);
   // Take the arrow keys from the tab that was just clicked, but not from a field or a slider in use.
   if (!document.activeElement.matches("input, [role=slider]")) player.focus({ preventScroll: true });

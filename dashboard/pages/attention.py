@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from glassformer import InputError, Model, Run
+from glassformer import InputError, Run
 
 from .. import component
 from ..badges import badges, findings_table
-from ..models import loaded
 from ..output_line import output_html, output_name, output_text
 from ..picker import draw_picker, offer_download
 from ..scenes import attention_scene
@@ -19,13 +18,17 @@ def draw(session: Session, run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(model.kinds) > 1:
             session.choose("kind")
-        st.markdown(say(f"look.{view.kind}"), width="stretch")
+        st.markdown(say(f"look.{view.kind if view.measure == 'weights' else view.measure}"), width="stretch")
+        with st.popover(say(f"measure.{view.measure}") + say("sinks.hidden") * view.sinks):
+            session.choose("measure", show_label=True)
+            st.toggle(say("sinks.label"), **session.bound("sinks", bool))
+            st.caption(say("measure.help"))
         session.choose("unit")
         st.toggle(say("compare.label"), **session.bound("compare", bool))
     if view.compare:
         _side_by_side(session, run)
     else:
-        _heads(session, model, view, run)
+        picture(session, run)
     with st.expander(say("roles.title"), type="compact", key="roles", on_change=change) as details:
         if details.open:
             st.markdown(say("roles.live_method"))
@@ -34,10 +37,9 @@ def draw(session: Session, run: Run) -> None:
                 st.table(findings_table(model, view.kind, say), hide_index=True, border="horizontal")
 
 
-def _heads(session: Session, model: Model, view: View, run: Run, side: str = "") -> None:
-    heads = model.heads(view.kind)
-    chosen = view.layer * (heads + 1) + (heads if view.mean else view.head)
-    scene = attention_scene(run, view.kind, view.unit == "words", session.say, chosen)
+def picture(session: Session, run: Run, view: View | None = None, side: str = "", **more: object) -> None:
+    view = view or session.view
+    scene = attention_scene(run, view, session.say) | more
     scene |= {"badges": badges(run, view.kind, session.say), "text": view.text}
     component.show(session, scene, {"layer": view.layer, "head": view.head, "mean": view.mean}, side)
 
@@ -55,10 +57,10 @@ def _side_by_side(session: Session, run: Run) -> None:
     left, right = st.columns(2, gap="xsmall")
     with left:
         st.html(output_html(output_name(run, say), [output_text(run, say)]))
-        _heads(session, session.model, view, run)
+        picture(session, run)
     with right:
         try:
-            other = loaded(view.model2 or view.model)
+            other = session.load(view.model2 or view.model)
             its_own = {"layer": view.layer2, "head": view.head2, "mean": view.mean2}
             its_view, _ = updated(view.plain(view.text2 or view.text), its_own, other.model)
             its_run = session.run(its_view, other)
@@ -66,4 +68,4 @@ def _side_by_side(session: Session, run: Run) -> None:
             offer_download(session, error, "model2")
             return
         st.html(output_html(output_name(its_run, say), [output_text(its_run, say)]))
-        _heads(session, other.model, its_view, its_run, side="2")
+        picture(session, its_run, its_view, side="2")

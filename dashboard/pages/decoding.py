@@ -6,6 +6,7 @@ from glassformer import Run
 from glassformer.pretrained import split_words
 
 from .. import component
+from ..maps import head_name
 from ..scenes import decoding_scene, fill_in_scene
 from ..session import Session, change
 from ..wording import literal
@@ -14,33 +15,36 @@ WORDS_OFFERED = 60
 
 
 def draw(session: Session, run: Run) -> None:
-    view, say = session.view, session.say
-    layer = run.layers(run.kinds[-1])[view.layer]
-    looks = layer.mean(dim=0) if view.mean else layer[view.head]
-    head = {
-        "head_name": say(
-            "canvas.mean_name" if view.mean else "canvas.head_name", layer=view.layer, head=view.head
-        )
-    }
+    say = session.say
     if "decoder" not in run.kinds:
         st.markdown(say("writes.fill_in"))
-        if run.blanks:
-            component.show(session, fill_in_scene(run, looks, say) | head)
-        else:
-            _offer_blanks(session, run)
-        return
-    typed = bool(view.target.strip())
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if typed:
-            st.markdown(say("writes.typed"))
-        else:
+    elif _is_forced(session, run):
+        st.markdown(say("writes.typed"))
+    else:
+        with st.container(horizontal=True, vertical_alignment="center"):
             _rule(session)
-    if not run.written_ids:
+    picture(session, run)
+
+
+def _is_forced(session: Session, run: Run) -> bool:
+    return bool(session.view.target.strip()) or "look_ahead" in run.switches.without
+
+
+def picture(session: Session, run: Run) -> None:
+    view, say = session.view, session.say
+    layer = run.layers(run.kinds[-1])[view.layer]
+    looks, head = layer.mean(dim=0) if view.mean else layer[view.head], {"head_name": head_name(view, say)}
+    if run.blanks:
+        component.show(session, fill_in_scene(run, looks, say) | head)
+    elif "decoder" not in run.kinds:
+        _offer_blanks(session, run)
+    elif not run.written_ids:
         st.info(say("writes.nothing"))
-        return
-    forced = {"typed": typed, "forced": len(run.written_ids) if typed else len(view.force.split())}
-    scene = decoding_scene(run, looks, None if typed else view.sampling, say)
-    component.show(session, scene | head | forced, {"step": view.step})
+    else:
+        typed = _is_forced(session, run)
+        forced = {"typed": typed, "forced": len(run.written_ids) if typed else len(view.force.split())}
+        scene = decoding_scene(run, looks, None if typed else view.sampling, say)
+        component.show(session, scene | head | forced, {"step": view.step})
 
 
 def _rule(session: Session) -> None:

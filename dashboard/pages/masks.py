@@ -6,47 +6,81 @@ from glassformer import InputError, Run
 from glassformer.core import attention_name
 
 from .. import component
+from ..maps import Map, axes_of
 from ..scenes import masks_scene
 from ..session import Session
 
 
 def draw(session: Session, run: Run) -> None:
-    view, say, model = session.view, session.say, session.model
-    kind = view.attention_kind(model)
+    view, say = session.view, session.say
+    kind = view.attention_kind(session.model)
     with st.container(horizontal=True, vertical_alignment="center"):
         session.choose("mask")
         st.markdown(say(f"why.{view.mask}"), width="stretch")
-    picture = st.container()
+    with st.container():
+        alone, batch = picture(session, run)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name, count in (("layer", model.layers(kind)), ("head", model.heads(kind))):
-            st.number_input(say(f"{name}.label"), 0, count - 1, width=130, **session.bound(name))
-        alone = [run]
+        session.head_numbers()
         if view.mask != "look_ahead":
-            field = st.container()
-            try:
-                alone.append(
-                    session.run(view.plain(view.beside))
-                    if view.beside.strip()
-                    else _companion(session, run, kind)
-                )
-            except InputError as error:
-                picture.error(say.error(error))
-            field.text_input(say("beside.label"), placeholder=alone[-1].text, **session.bound("beside"))
-    name = attention_name(kind, view.layer)
-    batch = model.together(alone, record=[f"{name}.*scores"])
-    lengths = [_keys(each, kind) for each in alone]
-    shorter = lengths.index(min(lengths))
-    scene = masks_scene(batch, batch[shorter], kind, view.layer, view.head, say)
-    with picture:
-        component.show(
-            session, scene | {"formula": say("formula.T5" if model.family == "T5" else "formula.usual")}
-        )
-    if len(set(lengths)) > 1:
-        unpadded = alone[shorter][f"{name}.weights"]
-        change = batch[shorter][f"{name}.weights"][:, : unpadded.size(1), : unpadded.size(2)] - unpadded
+            st.text_input(say("beside.label"), placeholder=alone[-1].text, **session.bound("beside"))
+    if len({_keys(each, kind) for each in alone}) > 1:
+        name, shorter = f"{attention_name(kind, view.layer)}.weights", _shorter(alone, kind)
+        unpadded = alone[shorter][name]
+        change = batch[shorter][name][:, : unpadded.size(1), : unpadded.size(2)] - unpadded
         st.caption(say("beside.harmless", change=float(change.abs().max())))
     elif len(batch) > 1:
         st.info(say("beside.same_length"))
+
+
+def picture(session: Session, run: Run) -> tuple[list[Run], list[Run]]:
+    view, say, kind = session.view, session.say, session.view.attention_kind(session.model)
+    try:
+        alone, batch = _batch(session, run, view.beside)
+    except InputError as error:
+        st.error(say.error(error))
+        alone, batch = _batch(session, run, None)
+    shown = batch[_shorter(alone, kind)]
+    component.show(session, masks_scene(batch, shown, kind, _stages(session, shown)))
+    return alone, batch
+
+
+def maps(session: Session, run: Run) -> list[Map]:
+    alone, batch = _batch(session, run, session.view.beside)
+    return _stages(session, batch[_shorter(alone, session.view.attention_kind(session.model))])
+
+
+def _batch(session: Session, run: Run, beside: str | None) -> tuple[list[Run], list[Run]]:
+    """The sentences alone, and padded in one batch."""
+    view, alone = session.view, [run]
+    kind = view.attention_kind(session.model)
+    if view.mask != "look_ahead" and beside is not None:
+        alone.append(session.run(view.plain(beside)) if beside.strip() else _companion(session, run, kind))
+    return alone, session.model.together(alone, [f"{attention_name(kind, view.layer)}.*scores"], run.switches)
+
+
+def _stages(session: Session, run: Run) -> list[Map]:
+    view, say, kind = session.view, session.say, session.view.attention_kind(session.model)
+    is_scaled = "scaling" in session.model.removable and "scaling" not in run.switches.without
+    scores, masked, weights = (
+        run[f"{attention_name(kind, view.layer)}.{name}"][view.head]
+        for name in ("scores", "masked_scores", "weights")
+    )
+    axes, mask = axes_of(run, kind, say), run.mask(kind)
+    return [
+        Map(
+            say("formula.usual" if is_scaled else "formula.unscaled"),
+            scores,
+            axes,
+            say("canvas.score"),
+            signed=True,
+        ),
+        Map(say("canvas.stage_masked_scores"), masked, axes, say("canvas.score"), mask, signed=True),
+        Map(say("canvas.stage_weights"), weights, axes, say("canvas.weight"), mask),
+    ]
+
+
+def _shorter(alone: list[Run], kind: str) -> int:
+    return min(range(len(alone)), key=lambda index: _keys(alone[index], kind))
 
 
 def _keys(run: Run, kind: str) -> int:

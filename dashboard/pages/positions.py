@@ -1,12 +1,15 @@
 """How a model that reads all tokens at once is told their order."""
 
+from dataclasses import replace
+
 import streamlit as st
 import torch
 
 from glassformer import Run
-from glassformer.core import sinusoids
+from glassformer.core import similarity, sinusoids
 
 from .. import figures
+from ..maps import Map, block_maps, vector_map
 from ..session import Session, change
 from ..view import View
 
@@ -39,10 +42,9 @@ def draw(session: Session, run: Run) -> None:
             charts = [figures.similarity_map(table, say), figures.similarity_rows(table, say)]
         case _:
             charts = [figures.embedding_sum(run, say)]
-    theme = f"theme.{st.context.theme.type or 'light'}"
-    colours = [st.get_option(f"{theme}.{name}Color") for name in ("violet", "secondaryBackground", "orange")]
     for column, chart in zip(st.columns(len(charts)), charts, strict=True):
-        column.plotly_chart(figures.coloured(chart, *colours), config={"displayModeBar": False})
+        with column:
+            figures.show_chart(chart)
     if view.picture not in ("own", "sum") and not session.model.languages:
         st.markdown(f"{FORMULA} &emsp; :small[{say('explore.not_own')}]")
     elif view.picture not in ("own", "sum"):
@@ -56,6 +58,21 @@ def draw(session: Session, run: Run) -> None:
             )
             if not is_own:
                 st.button(say("explore.reset"), type="tertiary", on_click=change, kwargs=own)
+
+
+def maps(session: Session, run: Run) -> list[Map]:
+    """For a figure. The waves are drawn as their table."""
+    view, say = session.view, session.say
+    if view.picture in ("own", "sum"):
+        return block_maps(run, replace(view, block="embedding", kind=run.kinds[0]), say)
+    table, title = sinusoids(torch.arange(view.length), view.width, view.base), say("chart.original")
+    if view.picture == "similarity":
+        return [
+            vector_map(
+                say("chart.similarity"), similarity(table), range(view.length), say, ("position", "position")
+            )
+        ]
+    return [vector_map(title, table, range(view.length), say, ("position", "dimension"))]
 
 
 def _subject(session: Session) -> str:

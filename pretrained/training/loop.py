@@ -1,17 +1,29 @@
 """One step of learning: predict, measure the error, and nudge every weight against it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
-from glassformer.core import Probe, Transformer, attention_name
+from glassformer.core import Edit, Probe, attention_name
 from glassformer.settings import Settings
 
 from .batches import Batch
+
+
+class Network(Protocol):
+    """A Transformer, or the LSTM that races one."""
+
+    table: nn.Embedding
+    pad_id: int
+
+    def __call__(self, source: Tensor, target: Tensor, probe: Probe) -> Tensor: ...
+    def named_parameters(self) -> Iterator[tuple[str, nn.Parameter]]: ...
+    def parameters(self) -> Iterator[nn.Parameter]: ...
+    def zero_grad(self) -> None: ...
 
 
 class Dropout:
@@ -47,8 +59,13 @@ class Step:
 
 class Learner:
     def __init__(
-        self, network: Transformer, settings: Settings, alignment_head: tuple[int, int] | None
+        self,
+        network: Network,
+        settings: Settings,
+        alignment_head: tuple[int, int] | None = None,
+        edits: Mapping[str, Edit] | None = None,
     ) -> None:
+        self.edits = edits or {}
         self.network = network
         self.settings = settings
         self.alignment_head = alignment_head
@@ -74,7 +91,8 @@ class Learner:
 
     def loss(self, batch: Batch) -> Tensor:
         source, target = batch.source.to(self.device), batch.target.to(self.device)
-        probe = Probe({"*.output": self.dropout}, record={})
+        dropout = {"*.output": self.dropout} if self.settings.dropout else {}
+        probe = Probe({**self.edits, **dropout}, record={})
         # Teacher forcing: the decoder reads the true target, and each row predicts the token after.
         logits = self.network(source, target[:, :-1], probe)
         loss = F.cross_entropy(

@@ -28,7 +28,7 @@ CORPORA = {
     "pawsx": (1, 14),
     "pydocs": (1, 11),
 }
-WRITTEN_TIMES = 5
+WRITTEN_TIMES = 4
 DICTIONARY_ROWS = 45_000
 KINDS = {"n": "noun", "vn": "noun", "a": "adjective", "v": "verb"}  # by jieba's part of speech
 QUESTION = regex.compile(

@@ -1,0 +1,39 @@
+"""Clocks inside the page. Each stops at the frame after the change has been drawn."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from playwright.sync_api import Page, ViewportSize
+
+SCREEN = ViewportSize(width=1366, height=768)
+GRID = "[data-testid=head-grid][data-text]"
+GRID_TEXT = f"document.querySelector('{GRID}')?.dataset.text"
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+WATCH = """text => { window.elapsed = new Promise(done => addEventListener("keydown", ({timeStamp}) => {
+  const look = () => %s ? setTimeout(() => done(performance.now() - timeStamp)) : requestAnimationFrame(look);
+  look();
+}, {once: true, capture: true})) }"""
+
+
+def enter_to_paint(page: Page, is_drawn: str, texts: Sequence[str]) -> float:
+    """In milliseconds. `is_drawn` is JavaScript, which may use `text`."""
+    times = []
+    for text in texts:
+        box = page.get_by_role("textbox").first
+        box.fill(text)
+        page.wait_for_timeout(300)
+        page.evaluate(WATCH % is_drawn, text)
+        box.press("Enter")
+        times.append(page.evaluate("window.elapsed"))
+    return float(median(times[1:]))
+
+
+def action_to_paint(page: Page, action: str, times: int = 5, rest: int = 800) -> float:
+    """In milliseconds. `action` is JavaScript, which may use the count `i`."""
+    script = f"async i => {{ const t = performance.now(); {action}; await {PAINTED}; return performance.now() - t }}"
+    found = []
+    for index in range(times):
+        page.wait_for_timeout(rest)
+        found.append(page.evaluate(script, index))
+    return float(median(found))

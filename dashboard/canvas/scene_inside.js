@@ -1,0 +1,30 @@
+// The Inside page: the diagram that picks a block, and the block's ledgers.
+
+function diagramScene(root, { stacks, say }, { send }) {
+  const block = ({ label, shape, role, chosen, changes }) =>
+    el("button.block", { "data-role": role, "aria-pressed": chosen, onclick: () => send(changes) }, el("span", {}, label), el("small", {}, shape));
+  const rows = stacks.map(({ name, before, layer, inside, after, onward }) => {
+    const label = (i) => fill(say.layer, { layer: i });
+    const picker = numberPicker(layer.count, layer.chosen, label, (i) => send({ layer: i, kind: layer.kind }));
+    return el(".stack", {}, el("b", {}, name), before.map(block), el(".layer", {}, el("span", {}, picker, el("small", {}, ` ×${layer.count}`)), inside.map(block)), after.map(block), onward && el("span.hint", {}, onward));
+  });
+  root.append(el(".diagram", { "data-testid": "diagram" }, rows));
+}
+
+function ledgersScene(root, scene, tools) {
+  const { say, picker, heads } = scene;
+  tools = { ...tools, say };
+  const ledgers = scene.ledgers.map((ledger) => ledgerPanel(ledger, tools));
+  const map = picker && mapPanel(picker, tools, numberPicker(heads.count, heads.chosen, (head) => fill(say.head, { head }), (head) => tools.send({ head })));
+  root.append(el(`.ledgers.${scene.layout}`, { "data-testid": "ledgers" }, map?.root, ledgers.map((each) => each.root)));
+
+  // Rows share out the room that is left: taller for a short sentence, and scrolling for a long one.
+  const [main] = ledgers;
+  const room = tools.room + 30 - (main.root.offsetHeight - main.table.offsetHeight) - (picker ? ledgers[1].root.offsetHeight + 8 : 0);
+  const margins = main.table.offsetHeight - main.rows.length * main.rows[0].offsetHeight;
+  main.root.style.setProperty("--row", `${clamp(Math.floor((room - margins) / main.rows.length), 19, scene.ledgers.length > 1 && !picker ? 24 : 34)}px`);
+  main.table.style.maxHeight = `${Math.max(room, 200)}px`;
+  const pick = ({ row, column }) => tools.send({ row, key: column });
+  map?.draw("picker", clamp(tools.room - 70, 220, 420), { pick, rest: { row: picker.row, column: picker.column } });
+  ledgers.forEach((each) => each.reveal());
+}

@@ -1,0 +1,91 @@
+"""A run's numbers, for a spreadsheet or for NumPy."""
+
+import io
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import regex
+import torch
+
+from glassformer import InputError, Run
+
+from ..maps import read_attention
+from ..view import View
+from ..wording import Wording
+
+EXCEL_ROWS = 1_048_575
+FORMULA = regex.compile(r"[\s']*[=+\-@＝＋－＠]")
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text."""
+    return "'" * bool(FORMULA.match(cell)) + cell
+
+
+def check_rows(run: Run, every: bool) -> None:
+    rows = sum(layer.numel() for kind in run.kinds for layer in run.layers(kind))
+    if every and rows > EXCEL_ROWS:
+        message = f"All heads make {rows:,} rows, and Excel opens {EXCEL_ROWS:,}. Choose a head, or use .npz."
+        raise InputError(message, "many_rows", rows=rows, most=EXCEL_ROWS)
+
+
+def table(run: Run, view: View, every: bool, about: dict[str, Any]) -> bytes:
+    """One row for each weight. Where it came from stands once, in the last columns of the first row."""
+    check_rows(run, every)
+    whole = pd.concat(
+        _rows(run, replace(view, kind=kind), every) for kind in (run.kinds if every else [view.kind])
+    )
+    cells = {
+        name: [as_text(json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value))]
+        for name, value in about.items()
+    }
+    whole = whole.reset_index(drop=True)
+    first = whole[:1].assign(**cells).to_csv(index=False, lineterminator="\r\n")
+    rest = whole[1:].to_csv(index=False, header=False, lineterminator="," * len(cells) + "\r\n")
+    return str(first + rest).encode("utf-8-sig")  # by its byte-order mark, Excel knows UTF-8
+
+
+def _rows(run: Run, view: View, every: bool) -> pd.DataFrame:
+    layers, _, axes, *_ = read_attention(run, view, Wording("en"))
+    if every:
+        weights = torch.stack(layers)
+    else:
+        weights = (layers[view.layer].mean(dim=0) if view.mean else layers[view.layer][view.head])[None, None]
+    layer, head, query, key = np.indices(weights.shape).reshape(4, -1)
+
+    def labels(name: str, positions: np.ndarray) -> Any:
+        return np.array(list(map(as_text, axes[name])), dtype=object)[positions] if axes[name] else ""
+
+    return pd.DataFrame(
+        {
+            "kind": view.kind,
+            "layer": layer if every else view.layer,
+            "head": head if every else "mean" if view.mean else view.head,
+            "query_position": query,
+            "query": labels("queries", query),
+            "predicts": labels("predicted", query),
+            "key_position": key,
+            "key": labels("keys", key),
+            "weight" if view.measure == "weights" and not view.sinks else "share": weights.flatten().numpy(),
+        }
+    )
+
+
+def arrays(run: Run, about: dict[str, Any]) -> bytes:
+    """Raw weights, whatever the view. Nothing in it needs pickle."""
+    named: dict[str, Any] = {
+        "about": np.array(json.dumps(about, ensure_ascii=False)),
+        "source_tokens": np.array(run.source_tokens, dtype=str),
+        "target_tokens": np.array(run.target_tokens, dtype=str),
+        "predicted_tokens": np.array(run.predicted_tokens, dtype=str),
+        "source_ids": np.array(run.source_ids, dtype=int),
+        "target_ids": np.array(run.target_ids, dtype=int),
+    }
+    for kind in run.kinds:
+        named |= {kind: run.attention(kind).numpy(), f"{kind}_mask": run.mask(kind).numpy()}
+    file = io.BytesIO()
+    np.savez(file, **named)
+    return file.getvalue()

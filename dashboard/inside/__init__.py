@@ -1,0 +1,1 @@
+"""What the Inside page shows for each block of the model."""

@@ -1,0 +1,129 @@
+"""The attention block: one row of one head, from its query to the block's output."""
+
+from dataclasses import replace
+
+import torch
+
+from glassformer import Run
+from glassformer.core import Worked, attention_at, attention_name, work_out
+
+from ..badges import sinks_of
+from ..maps import Map, axes_of
+from ..scenes import Scene, drawn
+from ..view import View
+from ..wording import Wording
+from .ledger import bars, ledger, numbers, strips, words, written
+
+TERMS_WRITTEN = 4
+
+
+def chosen_cell(run: Run, view: View, ideal: float = 0.7) -> tuple[int, int]:
+    """Until one is picked, a link between two words that is strong, yet leaves something to blend."""
+    weights = run.layers(view.kind)[view.layer][view.head]
+    links = weights * ~sinks_of(run, view.kind)
+    if view.kind != "cross":
+        links = links - links.diag().diag()
+    row = (
+        min(view.row, len(weights) - 1) if view.row >= 0 else int((links.amax(dim=1) - ideal).abs().argmin())
+    )
+    return row, min(view.key, weights.size(1) - 1) if view.key >= 0 else int(links[row].argmax())
+
+
+def arithmetic_scene(run: Run, view: View, say: Wording) -> Scene:
+    name, at = attention_name(view.kind, view.layer), (view.kind, view.layer, view.head)
+    attention = attention_at(run.model.switched(run.switches)[0], view.kind, view.layer)
+    row, key = chosen_cell(run, view)
+    worked = work_out(attention, run.tensors, at, row, run.switches)
+    axes = axes_of(run, view.kind, say)
+    picker = Map("", run[f"{name}.weights"][view.head], axes, say("quantity.weights"), run.mask(view.kind))
+    query = axes["queries"][row]
+    error = float((worked.output - run[f"{name}.output"][row]).abs().max())
+    joined = [
+        strips(
+            say(
+                "inside.joined_off" if at in run.switches.off else "inside.joined",
+                heads=attention.heads.number,
+            ),
+            worked.joined[None],
+            whole=True,
+            marked=[view.head / attention.heads.number, 1 / attention.heads.number],
+        ),
+        strips(say("inside.projected"), worked.output[None], whole=True),
+    ]
+    return {
+        "layout": "arithmetic",
+        "picker": drawn(replace(picker, title=say("inside.pick"))) | {"row": row, "column": key},
+        "heads": {"count": attention.heads.number, "chosen": view.head},
+        "ledgers": [
+            ledger(
+                say("inside.row_predicts", query=query, next=axes["predicted"][row])
+                if axes["predicted"]
+                else say("inside.row_title", query=query),
+                _row(worked, axes["keys"], attention.heads.size, say),
+                chosen=key,
+                sends="key",
+                keeps={"row": row},
+                sum=_cell(worked, query, axes["keys"][key], key, say),
+            ),
+            ledger(say("inside.join_title"), joined, say("inside.agrees", error=error)),
+            ledger(
+                say("inside.queries_title"),
+                [
+                    words("", axes["queries"]),
+                    strips(say("inside.queries"), run[f"{name}.queries"][view.head], whole=True),
+                ],
+                chosen=row,
+                sends="row",
+                keeps={"key": -1},
+            ),
+        ],
+    }
+
+
+def _row(worked: Worked, keys: list[str], size: int, say: Wording) -> list[Scene]:
+    scaling = {0.0: "× 0", 1.0: ""}.get(worked.scale, f"÷ √{size}")
+    is_masked = bool(worked.scores.isinf().any())
+    unmasked = worked.products * worked.scale + (0 if worked.bias is None else worked.bias)
+    both = torch.cat([worked.query[None], worked.keys])
+    return [
+        words("", keys, head="q", foot="Σ"),
+        strips(say("inside.keys"), worked.keys, both, True, head=strips("q", worked.query[None], both, True)),
+        numbers("q · k", worked.products),
+        *([numbers(scaling, unmasked)] if scaling else []),
+        *([numbers(say("inside.bias"), unmasked)] if worked.bias is not None else []),
+        *([numbers(say("inside.mask"), worked.scores)] if is_masked else []),
+        numbers(say("inside.power"), worked.powers, foot=written(float(worked.powers.sum()))),
+        bars(say("inside.weight"), worked.weights, "blue", foot=written(float(worked.weights.sum()))),
+        strips(say("inside.values"), worked.values, whole=True),
+        strips(
+            say("inside.weighted"),
+            worked.weighted,
+            worked.values,
+            True,
+            foot=strips("Σ", worked.blend[None], worked.values, True),
+        ),
+    ]
+
+
+def _cell(worked: Worked, query: str, label: str, key: int, say: Wording) -> list[str]:
+    """The chosen cell, written out."""
+
+    def number(value: torch.Tensor) -> str:
+        return written(float(value))
+
+    def factor(value: torch.Tensor) -> str:
+        return f"({number(value)})" if value < 0 else number(value)
+
+    pairs = list(zip(worked.query, worked.keys[key], strict=True))
+    terms = " + ".join(f"{factor(q)} × {factor(k)}" for q, k in pairs[:TERMS_WRITTEN])
+    rest = say("inside.more_terms", count=len(pairs) - TERMS_WRITTEN) if len(pairs) > TERMS_WRITTEN else ""
+    product = f"q({query}) · k({label}) = {terms}{rest} = {number(worked.products[key])}"
+    if worked.scores[key].isinf():
+        return [product, say("inside.cell_masked")]
+    score = factor(worked.products[key]) + (f" × {worked.scale:.4g}" if worked.scale != 1 else "")
+    score += "" if worked.bias is None else f" + {factor(worked.bias[key])}"
+    power = f"exp({score} − {factor(worked.scores.max())})"
+    return [
+        product,
+        f"{say('canvas.weight')} = {power} ÷ {number(worked.powers.sum())} = {number(worked.weights[key])}",
+    ]

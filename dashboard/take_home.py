@@ -1,0 +1,58 @@
+"""The Export button. A file is made only when it is asked for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+
+import streamlit as st
+
+from glassformer import InputError, Run
+
+from .exports import FORMATS, contents
+from .exports.numbers import check_rows
+from .notebook import check_size
+from .session import Session, change
+
+PAGES_WITH_MAPS = ("inside", "masks", "positions", "what_if")
+
+
+def draw_downloads(session: Session, run: Run) -> None:
+    say = session.say
+    view = replace(
+        session.view if session.view.page == "attention" else session.view.raw,
+        kind=session.view.attention_kind(session.model),
+    )
+    labels = {False: say("export.shown"), True: say("export.every")}
+    every = bool(
+        st.segmented_control(
+            say("export.scope"),
+            list(labels),
+            default=False,
+            format_func=labels.__getitem__,
+            required=True,
+            key=f"scope-{view.lang}",
+            on_change=change,
+        )
+    )
+    maps = None
+    if view.page in PAGES_WITH_MAPS and not every:
+        maps = import_module(f".pages.{view.page}", __package__).maps(session, run)
+    checks: dict[str, Callable[[], None]] = {
+        "html": partial(check_size, [layer for kind in run.kinds for layer in run.layers(kind)]),
+        "csv": partial(check_rows, run, every),
+    }
+    for form, mime in FORMATS.items():
+        try:
+            checks.get(form, lambda: None)()
+        except InputError as error:
+            st.caption(f"**{form.upper()}** {say.error(error)}")
+            continue
+        st.download_button(
+            f"**{form.upper()}** {say(f'export.{form}')}",
+            partial(contents, form, run, view, every, maps),
+            f"glassformer.{form}",
+            mime,
+            on_click="ignore",
+            type="tertiary",
+        )

@@ -1,0 +1,1 @@
+"""The guided tour: its stops, and the numbers that each one's text quotes."""

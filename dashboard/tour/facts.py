@@ -1,0 +1,137 @@
+"""The numbers in the tour's texts, measured on the sentence on show."""
+
+from dataclasses import replace
+from typing import Any
+
+import regex
+import torch
+
+from glassformer import Run
+from glassformer.core import nearest_tokens
+
+from .. import costs
+from ..badges import sinks_of
+from ..inside.arithmetic import chosen_cell
+from ..pages.what_if import intact, order_sensitivity, top_weight
+from ..session import Session
+
+Facts = dict[str, Any]
+PRONOUN = regex.compile(r"[它他她]们?.?|it|he|she|they|him|her|them", regex.I)
+
+
+def rnn(session: Session, run: Run) -> Facts:
+    count = len(run.source_ids)
+    return {"tokens": count, "hops": count - 1, "pairs": count * count}
+
+
+def tokens(session: Session, run: Run) -> Facts:
+    table, longest = (
+        session.model.network.table.weight,
+        max(run.source_ids[:-1], key=lambda token: len(run.tokenizer.spelling(token))),
+    )
+    _, nearest = nearest_tokens(table, torch.tensor([longest]), 1)
+    words = {"token": run.tokenizer.label(longest), "neighbour": run.tokenizer.label(int(nearest))}
+    return {"tokens": len(run.source_ids), "vocabulary": len(table), "width": table.size(1), **words}
+
+
+def positions(session: Session, run: Run) -> Facts:
+    usual, blind = (
+        order_sensitivity(session, replace(session.view, without=without)) for without in ("", "positions")
+    )
+    return {"usual": usual, "blind": blind}
+
+
+def self_attention(session: Session, run: Run) -> Facts:
+    view, axes = session.view, run.axes(session.view.kind)
+    row, key = chosen_cell(run, view)
+    return {
+        "query": axes.queries[row],
+        "key": axes.keys[key],
+        "share": float(run.layers(view.kind)[view.layer][view.head, row, key]),
+    }
+
+
+def pronoun_row(run: Run) -> int:
+    """With no pronoun, the last word."""
+    words = (~sinks_of(run, "encoder")).nonzero().flatten().tolist() or [0]
+    return next((row for row, token in enumerate(run.source_tokens) if PRONOUN.fullmatch(token)), words[-1])
+
+
+def pronoun(session: Session, run: Run) -> Facts:
+    view, row, labels = session.view, pronoun_row(run), run.source_tokens
+    rows = run.attention("encoder")[:, :, row]
+    shown, overall = (
+        rows[view.layer].mean(dim=0) if view.mean else rows[view.layer, view.head],
+        rows.mean(dim=(0, 1)),
+    )
+    proven = any(each.role == "pronoun" and each.beats_baseline for each in session.model.findings)
+    return {
+        "query": labels[row],
+        "key": labels[shown.argmax()],
+        "share": float(shown.max()),
+        "overall_key": labels[overall.argmax()],
+        "overall_share": float(overall.max()),
+        "heads": rows[..., 0].numel(),
+        "verdict": Sentence(session.say("tour.pronoun_proven" if proven else "tour.pronoun_unproven")),
+    }
+
+
+def scaling(session: Session, run: Run) -> Facts:
+    size = run["encoder.0.self.values"].size(-1)
+    return {"size": size, "before": top_weight(intact(session, run)), "after": top_weight(run)}
+
+
+def heads(session: Session, run: Run) -> Facts:
+    losses = session.loaded.ranking([run], lambda done, total: None).loss
+    return {
+        "heads": session.model.heads("encoder"),
+        "all": len(losses),
+        "most": losses.max(),
+        "median": losses.median(),
+    }
+
+
+def residual(session: Session, run: Run) -> Facts:
+    def output(without: str) -> str:
+        text = session.shown(replace(session.view, without=without)).output
+        return text[:12] + "…" * (len(text) > 12) or Sentence(session.say("tour.nothing"))
+
+    return {part: output(part) for part in ("residuals", "norm", "feed_forward")}
+
+
+def masks(session: Session, run: Run) -> Facts:
+    mask = run.mask("decoder")
+    return {"hidden": int((~mask).sum()), "cells": mask.numel()}
+
+
+def cross(session: Session, run: Run) -> Facts:
+    view = session.view
+    row, key = chosen_cell(run, view, ideal=1)
+    share = float(run.layers("cross")[view.layer][view.head, row, key])
+    return {"query": run.predicted_tokens[row], "key": run.source_tokens[key], "share": share}
+
+
+def decoding(session: Session, run: Run) -> Facts:
+    first = float(run.logits[0].softmax(dim=-1)[run.written_ids[0]])
+    return {"steps": len(run.written_ids), "token": run.predicted_tokens[0], "share": first}
+
+
+def families(session: Session, run: Run) -> Facts:
+    return {}
+
+
+def cost(session: Session, run: Run) -> Facts:
+    by_length = {each.length: each for each in costs.measured()}
+    long = by_length[max(by_length)]
+    short = by_length[long.length // 2]
+    return {
+        "short": short.length,
+        "long": long.length,
+        "time": long.whole.seconds / short.whole.seconds,
+        "memory": long.whole.peak_bytes / short.whole.peak_bytes,
+        "saving": long.whole.peak_bytes / long.blockwise.peak_bytes,
+    }
+
+
+class Sentence(str):
+    """Our own words. Any other text in a fact is the visitor's, and must not be read as Markdown."""

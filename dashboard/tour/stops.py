@@ -1,0 +1,63 @@
+"""Each stop of the tour is a view of one of the pages, on the bundled translator."""
+
+from dataclasses import asdict, replace
+from functools import cache
+from typing import Any, NamedTuple
+
+from glassformer.core import best_head
+from glassformer.pretrained import BUNDLED_NAME
+
+from ..badges import clearest_head
+from ..models import loaded
+from ..view import PERSONAL, View, opening_view
+
+CAT, KITTEN = "The cat sat on the mat.", "小猫掉进水里，它很害怕。"
+BOOK = "I read an interesting book in the library yesterday."
+
+
+class Stop(NamedTuple):
+    name: str
+    picture: str  # a page's, or one of the tour's own
+    view: dict[str, Any]
+    asks: bool = False  # for a prediction, before it shows anything
+
+
+STOPS = [
+    Stop("rnn", "attention", {"text": BOOK, "kind": "encoder"}),
+    Stop("tokens", "inside", {"text": BOOK, "kind": "encoder", "block": "tokens"}),
+    Stop("positions", "sum", {"text": "The dog bit the man.", "kind": "encoder"}, asks=True),
+    Stop("self_attention", "inside", {"text": CAT, "kind": "encoder"}),
+    Stop("pronoun", "pronoun", {"text": KITTEN, "kind": "encoder"}, asks=True),
+    Stop("scaling", "what_if", {"text": CAT, "kind": "encoder", "without": "scaling"}, asks=True),
+    Stop("heads", "attention", {"text": CAT, "kind": "encoder"}),
+    Stop("residual", "inside", {"text": CAT, "kind": "encoder", "block": "last_residual"}, asks=True),
+    Stop("masks", "masks", {"text": "I like cats.", "kind": "decoder", "mask": "combined"}),
+    Stop("cross", "attention", {"text": BOOK}),
+    Stop("decoding", "decoding", {"text": "Hello world"}),
+    Stop("families", "families", {"text": CAT}),
+    Stop("cost", "cost", {"text": BOOK}, asks=True),
+]
+
+
+def is_asking(view: View) -> bool:
+    return view.page == "tour" and STOPS[view.stop].asks and not view.reveal
+
+
+@cache
+def view_at(index: int) -> dict[str, Any]:
+    """Every field but the visitor's personal ones. The heads are chosen by measurement."""
+    bundled, stop = loaded(BUNDLED_NAME), STOPS[index]
+    view = replace(opening_view(BUNDLED_NAME, bundled.model, "", "en", bundled.opening_head), **stop.view)
+    if view.kind == "encoder":
+        run = bundled.run(view.text)
+        layer, head = clearest_head(run, "encoder")
+        if stop.name == "pronoun":
+            pronoun, noun = (
+                next(i for i, token in enumerate(run.source_tokens) if word in token) for word in "它猫"
+            )
+            layer, head = best_head(run.attention("encoder")[:, :, pronoun, noun])
+        elif stop.name in ("rnn", "scaling"):  # a soft head has many links to show, and room to sharpen
+            layer, head = best_head(-run.attention("encoder").amax(dim=-1).mean(dim=-1))
+        view = replace(view, layer=layer, head=head)
+    fields = asdict(replace(view, page="tour", stop=index))
+    return {name: value for name, value in fields.items() if name not in PERSONAL}

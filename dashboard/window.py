@@ -1,0 +1,43 @@
+"""The dashboard in a desktop window. The window needs the main thread, so the server has its own process."""
+
+import signal
+import subprocess
+import sys
+from threading import Thread
+
+from glassformer.errors import InputError
+
+from .launcher import LOOPBACK, answers_in_time
+
+ADVICE = 'In the clone, run: pip install ".[window]"'
+
+
+def open_window(port: int) -> None:
+    try:
+        import webview
+    except ImportError as error:
+        raise InputError(f"--window needs pywebview. {ADVICE}") from error
+    url = f"http://{LOOPBACK}:{port}"
+    # The server reads its standard input only to learn that this process has gone, however it went.
+    command = [sys.executable, "-m", __name__, "--no-browser", "--port", str(port)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as server:
+        if not answers_in_time(url, lambda: server.poll() is None):
+            raise InputError("The server did not start.")
+        webview.settings["ALLOW_DOWNLOADS"] = True
+        webview.create_window("Glassformer", url, width=1366, height=800, text_select=True)
+        try:
+            webview.start()
+        except webview.WebViewException as error:
+            raise InputError(f"No window could be opened: {error} {ADVICE}") from error
+
+
+if __name__ == "__main__":
+    from glassformer.cli import main
+
+    def stop_with_the_window() -> None:
+        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as pipe:
+            pipe.read()
+        signal.raise_signal(signal.SIGTERM)
+
+    Thread(target=stop_with_the_window, daemon=True).start()
+    main()
