@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 ON_X86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 ONE_DNN = getattr(torch.ops.mkldnn, "_linear_pointwise", None) if ON_X86 else None
-WORTH_THE_CALL = 300_000  # multiplications
+WORTH_THE_CALL = 100_000  # multiplications
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

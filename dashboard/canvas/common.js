@@ -14,6 +14,13 @@ function el(spec, attributes = {}, ...children) {
   return node;
 }
 
+// Only if it differs, since each change costs a layout. Says whether it did.
+function setText(node, text) {
+  if (node.textContent === text) return false;
+  node.textContent = text;
+  return true;
+}
+
 const fill = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const range = (count) => [...Array(count).keys()];

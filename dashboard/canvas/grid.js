@@ -62,7 +62,8 @@ function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, heigh
     // What each head gives to one cell, with the strongest head marked.
     compare({ row, column }, strongest, exact) {
       buttons.forEach((button, index) => {
-        button.firstChild.textContent = strongest == null || !exact ? "" : brief(maps[index].at(row, column));
+        const weight = strongest == null || !exact ? null : maps[index].at(row, column);
+        setText(button.firstChild, weight == null || (dense && weight < 0.05 && index !== strongest) ? "" : brief(weight));
         button.classList.toggle("strongest", index === strongest);
       });
     },

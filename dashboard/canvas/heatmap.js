@@ -96,15 +96,16 @@ function heatmap(parent, axes, { name, height, point, pick }) {
   const [left, top] = [el(".row-labels", {}, rowLabels), el(".column-labels", {}, columnLabels)];
   const root = parent.appendChild(el(".heatmap", {}, el("div"), top, left, el(".cells", {}, canvas, across, down)));
 
-  // The labels' size depends on the cells', and the room for cells on the labels'. Twice settles it.
-  let cell = 24;
-  for (const _ of range(2)) {
+  // The labels' size depends on the cells', and the room for cells on the labels'. Twice settles it,
+  // and once is enough where the labels are already at their smallest.
+  let cell = Math.min(24, Math.floor(height / rows) || 1);
+  for (const _ of range(cell < 12 ? 1 : 2)) {
     root.style.setProperty("--cell", `${cell}px`);
     const fit = Math.min((parent.clientWidth - left.offsetWidth - 2) / columns, (height - top.offsetHeight) / rows, 58);
     cell = fit < 6 ? Math.max(fit, 0.25) : Math.floor(fit);
   }
   root.style.setProperty("--cell", `${cell}px`);
-  root.classList.toggle("upright", columnLabels.every((label) => label.firstChild.offsetHeight + 3 < cell));
+  root.classList.toggle("upright", cell > 12 && columnLabels.every((label) => label.firstChild.offsetHeight + 3 < cell));
   const every = Math.ceil(9 / cell); // where labels would overlap, only some are shown
   for (const labels of [rowLabels, columnLabels]) labels.forEach((label, i) => label.classList.toggle("skipped", i % every > 0));
 
