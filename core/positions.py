@@ -5,6 +5,7 @@ uses one. While decoding, x holds only the newest tokens of a sentence that is `
 """
 
 import math
+from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
@@ -17,10 +18,15 @@ def newest(x: Tensor, length: int) -> Tensor:
     return torch.arange(length - x.size(-2), length, device=x.device)
 
 
+@lru_cache(maxsize=8)
+def frequencies(width: int, base: float, device: torch.device) -> Tensor:
+    """1 / base^(2i / width): clock hands that turn ever more slowly. -> [width / 2]"""
+    return 1 / base ** (torch.arange(0, width, 2, device=device) / width)
+
+
 def angles(positions: Tensor, width: int, base: float) -> Tensor:
-    """pos / base^(2i / width): clock hands that turn ever more slowly. -> [length, width / 2]"""
-    frequencies = 1 / base ** (torch.arange(0, width, 2, device=positions.device) / width)
-    return positions[:, None] * frequencies
+    """Where each hand points at each position. -> [length, width / 2]"""
+    return positions[:, None] * frequencies(width, base, positions.device)
 
 
 def sinusoids(positions: Tensor, width: int, base: float = 10_000.0) -> Tensor:

@@ -15,7 +15,7 @@ from .view import View
 from .wording import Wording
 
 CANDIDATES = 8
-MOST_CELLS = 3_000_000  # with more, the grid gets thumbnails, and only the chosen head goes in full
+MOST_CELLS = 2_600_000  # BERT-base at 128 tokens. With more, only the chosen head goes in full
 THUMBNAIL = 48
 
 Scene = dict[str, Any]

@@ -69,3 +69,30 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     )
     printed = python("-c", script, cwd=tmp_path, text=True).stdout
     assert printed == f"{tmp_path / 'glassformer' / 'dashboard' / 'frame.py'} I love you.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("lines.txt", "\ufeffYes, I like cats.\r\n\r\n今天很冷。\r\n"),
+        ("sheet.csv", '\ufeffSentence\r\n"Yes, I like cats."\r\n\r\n今天很冷。\r\n'),
+        ("sheet.CSV", '"Yes, I like cats.",\n,\n今天很冷。,'),
+        ("sheet.tsv", "原文\nYes, I like cats.\t\n\t\n今天很冷。\t\n"),
+    ],
+)
+def test_sentence_files_as_people_save_them_read_alike(cli, tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    assert cli("translate", "--file", tmp_path / name) == cli("translate", "Yes, I like cats.\n\n今天很冷。")
+
+
+def test_a_table_of_several_columns_is_not_guessed_at(cli, tmp_path):
+    (tmp_path / "sheet.csv").write_text("Hello\nYes, I do.\n")
+    with pytest.raises(SystemExit, match="line 2: more than one column"):
+        cli("heads", "--file", tmp_path / "sheet.csv")
+
+
+def test_heads_prints_the_ranking(cli, model):
+    header, first, *rest = cli("heads", "I like cats.").splitlines()
+    best = model.rank_heads("I like cats.").iloc[0]
+    assert (header, len(rest)) == ("kind,layer,head,loss,low,high", 35)
+    assert first.startswith(f"{best['kind']},{best['layer']},{best['head']},")

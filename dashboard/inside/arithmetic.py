@@ -75,6 +75,7 @@ def arithmetic_scene(run: Run, view: View, say: Wording) -> Scene:
                 chosen=row,
                 sends="row",
                 keeps={"key": -1},
+                aside=True,
             ),
         ],
     }

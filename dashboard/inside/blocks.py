@@ -146,7 +146,7 @@ class Blocks:
                 numbers(say("inside.row_mean"), together.mean(dim=1)[shown]),
                 numbers(say("inside.alone"), (together - alone).abs().amax(dim=1)[shown]),
             ]
-        return ledger(say("inside.norms_title"), columns, say("inside.norms_hint"))
+        return ledger(say("inside.norms_title"), columns, say("inside.norms_hint"), aside=True)
 
     def feed_forward(self) -> list[Scene]:
         say, activated = self.say, self.tensor("activated")

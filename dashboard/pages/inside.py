@@ -64,4 +64,6 @@ def picture(session: Session, run: Run) -> None:
             "layout": "halves" if view.block == "output" else "stacked",
             "ledgers": getattr(blocks, view.block)(),
         }
+    if view.page == "tour":  # a projector has no room for the asides
+        scene["ledgers"] = [each for each in scene["ledgers"] if not each.get("aside")]
     component.show(session, {"type": "ledgers", **scene})

@@ -1,4 +1,4 @@
-"""The four pages in Chromium. What they show is compared with the model's own tensors."""
+"""Attention, Masks, Positions and Decoding in Chromium, against the model's own tensors."""
 
 import re
 
@@ -7,9 +7,7 @@ import torch
 from playwright.sync_api import expect
 
 from glassformer import Sampling
-from tests.browser.pages import PICTURES, choose, expect_grid, hover_cell, number_after, type_sentence
-
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "color_scheme": "dark"}
+from tests.browser.pages import PHONE, PICTURES, choose, expect_grid, hover_cell, number_after, type_sentence
 
 
 def test_it_opens_on_the_alignment_head_and_fits_a_projector(visit, model):
@@ -230,7 +228,9 @@ def test_the_menu_switches_to_dark(visit):
 
 def test_every_page_fits_a_phone_in_chinese(visit):
     page = visit(context=PHONE | {"locale": "zh-CN"})
-    for label, picture in zip(["注意力", "掩码", "位置编码", "解码"], PICTURES.values(), strict=True):
+    for label, picture in zip(
+        ["注意力", "内部结构", "假如", "掩码", "位置编码", "解码"], PICTURES.values(), strict=True
+    ):
         choose(page, label)
         expect(page.locator(picture).first).to_be_visible()
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

@@ -2,12 +2,14 @@
 
 import http.client
 import shutil
+import subprocess
+import sys
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import GLASSFORMER, ROOT, serve, streamlit_run
+from benchmarks.serving import GLASSFORMER, ROOT, free_port, serve, streamlit_run
 from glassformer.pretrained.folder import BUNDLED
 
 STREAMLIT = streamlit_run(ROOT / "dashboard" / "app.py")
@@ -45,6 +47,33 @@ def test_it_stays_on_this_machine(visit, command, tmp_path, monkeypatch):
         assert socket_status(server, "http://other.example", here) == 403
         assert socket_status(server, "http://other.example", "other.example") == 403
     assert not attempts.exists()
+
+
+def test_no_other_address_is_served_outside_a_class():
+    command = [
+        sys.executable,
+        *streamlit_run(ROOT / "dashboard" / "app.py", "--server.address=127.0.0.2"),
+        str(free_port()),
+    ]
+    assert "--classroom" in subprocess.run(command, capture_output=True, text=True, timeout=60).stderr
+
+
+def test_the_window_stops_its_server_when_closed(tmp_path):
+    """With a stand-in for pywebview, whose window closes once it has fetched the page."""
+    (tmp_path / "webview.py").write_text(
+        "import http.client\nsettings, urls = {}, []\n"
+        "def create_window(title, url, **options): urls.append(url)\n"
+        "def start():\n"
+        "    connection = http.client.HTTPConnection(urls[0].removeprefix('http://'))\n"
+        "    connection.request('GET', '/')\n"
+        "    print('status', connection.getresponse().status)\n"
+    )
+    port = free_port()
+    command = [sys.executable, "-m", "glassformer", "--window", "--port", str(port)]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=90, check=True)
+    assert "status 200" in ended.stdout
+    with pytest.raises(ConnectionRefusedError):
+        http.client.HTTPConnection("127.0.0.1", port).connect()
 
 
 def test_heads_change_without_the_server_and_the_view_outlives_it(visit):

@@ -1,0 +1,127 @@
+"""Arbitrary links and texts, through a real server: each ends in a picture or a message."""
+
+import asyncio
+import gc
+import random
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.serving import GLASSFORMER, serve
+from benchmarks.visitor import visiting
+from glassformer import InputError, Switches
+from glassformer.core import PARTS
+from glassformer.dashboard import models
+from glassformer.dashboard.view import FIELDS
+
+TEXTS = [
+    "the cat sat",
+    ".",
+    "a",
+    "[MASK]",
+    "birds [MASK] fly",
+    "小猫🐱怕水",
+    "a<b </s> $5 *x*",
+    "One. Two. Three. Four.",
+    "\u200b",
+    "x " * 30,
+]
+KINDS = st.sampled_from(["encoder", "decoder", "cross"])
+TRIPLES = st.lists(st.tuples(KINDS, st.integers(0, 2), st.integers(0, 3)), max_size=3)
+
+
+def any_link(dice):
+    def value(name):
+        about = FIELDS[name].metadata
+        if dice.random() < 0.05:
+            return dice.choice(["", "nan", "-1", "1e99", "<b>", "９"])
+        if "options" in about:
+            return dice.choice(about["options"])
+        if "range" in about:
+            return dice.choice([*about["range"], 1, 2, dice.randint(0, 12)])
+        if name == "without":
+            return " ".join(dice.sample(PARTS, dice.randint(1, 3)))
+        if name in ("off", "uniform", "cut"):
+            return f"{dice.choice(['encoder', 'decoder', 'cross'])}.{dice.randint(0, 2)}.{dice.randint(0, 3)}"
+        return dice.choice(TEXTS)
+
+    names = [
+        "page",
+        "text",
+        "block",
+        "lab",
+        "kind",
+        "reveal",
+        *dice.sample(sorted(FIELDS.keys() - {"model"}), 10),
+    ]
+    link = {name: value(name) for name in [*names, *["without"] * dice.randint(0, 1)]}
+    return link | dice.choice(
+        [{}, {"page": "inside"}, {"page": "what_if"}, {"page": "tour", "stop": dice.randint(0, 12)}]
+    )
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serve(GLASSFORMER) as server:
+        yield server
+
+
+@pytest.mark.parametrize("family", ["bundled", "bert", "llama", "t5"])
+def test_any_link_ends_in_a_picture_or_a_message(server, tiny, family):
+    dice, model = random.Random(family), "en-zh" if family == "bundled" else tiny(family)[0]
+
+    async def browse():
+        faults = []
+        for _ in range(80):
+            link = any_link(dice) | {"model": model}
+            async with visiting(server.url) as visitor:
+                answer = await visitor.open(**link)
+            if answer.exceptions or not (answer.scenes or answer.alerts or answer.html):
+                faults.append((link, answer.exceptions))
+        return faults
+
+    with ThreadPoolExecutor() as thread:  # Playwright may have this thread's event loop
+        assert thread.submit(asyncio.run, browse()).result() == []
+
+
+@given(
+    st.text(max_size=30),
+    st.builds(
+        Switches,
+        st.sets(st.sampled_from(PARTS), max_size=3),
+        TRIPLES,
+        TRIPLES,
+        TRIPLES,
+        st.integers(0, 3),
+        st.integers(0, 3),
+    ),
+)
+def test_under_any_switches_rows_sum_to_1_and_masked_cells_are_0(model, text, switches):
+    try:
+        run = model.run(text, switches=switches, max_new_tokens=6)
+    except InputError as error:
+        assert error.reason in ("empty_source", "cut_outside", "overflow")
+        return
+    for kind in run.kinds:
+        weights, mask = run.attention(kind), run.mask(kind)
+        assert not weights[:, :, ~mask].any()
+        torch.testing.assert_close(weights.sum(dim=-1), mask.any(dim=-1).float().expand(weights.shape[:-1]))
+
+
+def test_old_runs_and_models_are_let_go(tiny):
+    bundled = models.Loaded("en-zh")
+    runs = [weakref.ref(bundled.run(f"Sentence {number}.", max_new_tokens=1)) for number in range(200)]
+    opened = [
+        weakref.ref(models.loaded(str(tiny(name)[0])).model.network)
+        for name in ("bert", "gpt2", "llama", "t5", "marian")
+    ]
+    gc.disable()  # a large model cannot wait for the collector
+    try:
+        assert sum(run() is not None for run in runs) == models.RUNS_KEPT
+        assert sum(network() is not None for network in opened) == models.MODELS_KEPT
+    finally:
+        gc.enable()
