@@ -29,6 +29,6 @@ def _set_leading(room: Classroom) -> None:
 
 @st.fragment(run_every=POLL_SECONDS)
 def keep_following(room: Classroom) -> None:
-    if room.board.view != st.session_state.followed:
+    if room.board.view != st.session_state.get("followed"):
         change()
         st.rerun()

@@ -13,7 +13,7 @@ from .figures import LINES, finished, show_chart
 from .session import Session
 from .wording import Wording
 
-LENGTHS = (256, 512, 1024, 2048, 3072, 4096)
+LENGTHS = (256, 512, 768, 1024, 1536, 2048)
 
 
 @cached({}, condition=Condition())

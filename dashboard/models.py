@@ -1,6 +1,8 @@
 """Loaded models and their recent runs: shared by all visitors, never changed, and bounded in memory."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from threading import Condition, Lock
@@ -81,7 +83,16 @@ def default_name() -> str:
 
 
 _default = cached({}, condition=Condition())(Loaded)
-_others = cached(LRUCache(MODELS_KEPT), condition=Condition())(Loaded)
+
+
+class _Shelf(LRUCache[object, Loaded]):
+    def __setitem__(self, key: object, model: Loaded) -> None:
+        super().__setitem__(key, model)
+        if platform.libc_ver()[0] == "glibc":  # it keeps the memory of a dropped model unless told not to
+            ctypes.CDLL(None).malloc_trim(0)
+
+
+_others = cached(_Shelf(MODELS_KEPT), condition=Condition())(Loaded)
 
 
 def loaded(name: str) -> Loaded:

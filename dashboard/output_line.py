@@ -17,7 +17,9 @@ def output_name(run: Run, say: Wording) -> str:
 
 
 def output_text(run: Run, say: Wording) -> str:
-    return run.output if run.target_ids or run.blanks else say("how.tokens", count=len(run.source_ids))
+    if run.target_ids or run.blanks:
+        return run.output or say("how.nothing")
+    return say("how.tokens", count=len(run.source_ids))
 
 
 def tags_html(tags: Sequence[str]) -> str:

@@ -171,6 +171,7 @@ class Session:
             list(labels),
             format_func=labels.__getitem__,
             required=True,
+            wrap=True,
             label_visibility="visible" if show_label else "collapsed",
             **self.bound(name),
         )

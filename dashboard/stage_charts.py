@@ -42,7 +42,7 @@ def race_chart(reports: Sequence[Report], say: Wording) -> go.Figure:
     figure = make_subplots(1, 2, subplot_titles=[say("curve.accuracy"), say("curve.milliseconds")])
     for network, style in zip(dict.fromkeys(report["network"] for report in reports), STYLES, strict=False):
         own = [report for report in reports if report["network"] == network]
-        name = say("curve.sized", network=network, weights=own[0]["weights"])
+        name = say("curve.sized", network=network, weights=own[0]["weights"], steps=own[0]["steps"])
         for column, y in enumerate(
             ([each["accuracy"] for each in own], [1e3 * each["seconds"] for each in own]), 1
         ):

@@ -11,6 +11,7 @@ from glassformer import InputError, Run
 
 from .exports import FORMATS, contents
 from .exports.numbers import check_rows
+from .lecture import STUDENT_TOKENS
 from .notebook import check_size
 from .session import Session, change
 
@@ -19,6 +20,11 @@ PAGES_WITH_MAPS = ("inside", "masks", "positions", "what_if")
 
 def draw_downloads(session: Session, run: Run) -> None:
     say = session.say
+    if (
+        not session.is_lecturer and max(len(run.source_ids), run.first_step + 1) > STUDENT_TOKENS
+    ):  # a follower's
+        st.caption(say("error.too_much"))
+        return
     view = replace(
         session.view if session.view.page == "attention" else session.view.raw,
         kind=session.view.attention_kind(session.model),

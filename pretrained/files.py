@@ -12,10 +12,11 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
     """The path "-" is standard input."""
     try:
         with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            is_large = str(path) != "-" and path.stat().st_size > MAX_BYTES
+            content = b"" if is_large else file.read(MAX_BYTES + 1)  # a pipe does not know its size
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(content) > MAX_BYTES:
+    if is_large or len(content) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
     return decoded(path, content, encoding)
 

@@ -21,8 +21,9 @@ function ledgersScene(root, scene, tools) {
   // Rows share out the room that is left: taller for a short sentence, and scrolling for a long one.
   const [main] = ledgers;
   const room = tools.room + 30 - (main.root.offsetHeight - main.table.offsetHeight) - (picker ? ledgers[1].root.offsetHeight + 8 : 0);
-  const margins = main.table.offsetHeight - main.rows.length * main.rows[0].offsetHeight;
-  main.root.style.setProperty("--row", `${clamp(Math.floor((room - margins) / main.rows.length), 19, scene.ledgers.length > 1 && !picker ? 24 : 44)}px`);
+  const count = main.table.querySelectorAll("tr:has(td)").length;
+  const margins = main.table.offsetHeight - count * main.rows[0].offsetHeight + 2;
+  main.root.style.setProperty("--row", `${clamp(Math.floor((room - margins) / count), 19, scene.ledgers.length > 1 && !picker ? 24 : 44)}px`);
   main.table.style.maxHeight = `${Math.max(room, 200)}px`;
   const pick = ({ row, column }) => tools.send({ row, key: column });
   map?.draw("picker", clamp(tools.room - 70, 220, 420), { pick, rest: { row: picker.row, column: picker.column } });

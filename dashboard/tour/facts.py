@@ -94,7 +94,7 @@ def heads(session: Session, run: Run) -> Facts:
 def residual(session: Session, run: Run) -> Facts:
     def output(without: str) -> str:
         text = session.shown(replace(session.view, without=without)).output
-        return text[:12] + "…" * (len(text) > 12) or Sentence(session.say("tour.nothing"))
+        return text[:12] + "…" * (len(text) > 12) or Sentence(session.say("how.nothing"))
 
     return {part: output(part) for part in ("residuals", "norm", "feed_forward")}
 

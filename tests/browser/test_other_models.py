@@ -59,7 +59,9 @@ def test_a_word_is_hidden_and_filled_in_by_clicks(visit, tiny):
 def test_a_long_text_sends_thumbnails_and_the_chosen_head_in_full(visit, tiny):
     folder = tiny("t5")[0]
     read = glassformer.load(folder).tokenizer.read
-    text = next(text for count in range(600, 0, -1) if len(read(text := "the " * count + "cat").source) <= 512)
+    text = next(
+        text for count in range(600, 0, -1) if len(read(text := "the " * count + "cat").source) <= 512
+    )
     weights = glassformer.load(folder).run(text, target="cat").attention("encoder")[0, 2]
     assert len(weights) > 509
     page = visit(model=folder, text=text, target="cat", kind="encoder")
