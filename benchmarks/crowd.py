@@ -86,7 +86,8 @@ def classroom() -> None:
         f"All {STUDENTS} at once: the last is answered after {max(result.seconds for result in burst):.1f} s"
     )
     print(
-        f"Each every {PAUSE} s: median {median(times):.2f} s, p95 {quantiles(times, n=20)[-1]:.2f} s, worst {max(times):.2f} s"
+        f"Each every {PAUSE} s: median {median(times):.2f} s, "
+        f"p95 {quantiles(times, n=20)[-1]:.2f} s, worst {max(times):.2f} s"
     )
     print(f"{right} of {len(burst + steady)} equal their run alone. MB each minute: {memory}")
 
@@ -112,7 +113,8 @@ def memory() -> None:
                 assert not (await visitor.open(model=name, text=next(texts))).alerts
                 by_models.append(megabytes(server))
         print(
-            f"MB after each 200 sentences: {by_sentences}; then after each 5 changes of model: {by_models[4::5]}"
+            f"MB after each 200 sentences: {by_sentences}; then after each 5 changes of model: "
+            f"{by_models[4::5]}"
         )
 
     with serve(GLASSFORMER) as server:

@@ -14,8 +14,7 @@ import transformers as tf
 import glassformer
 from glassformer import Model
 from glassformer.core import sinusoids
-from glassformer.pretrained.families import FAMILIES
-from glassformer.pretrained.tokens import padded
+from glassformer.pretrained import FAMILIES, padded
 
 from .common import BERT, once, process_seconds, sentences, texts_of_length, timed
 
@@ -38,7 +37,7 @@ def load_theirs(name: str) -> Any:
 
 def as_marian(model: Model, attention: str) -> Any:
     """The bundled weights in `transformers`, so that both write the same tokens."""
-    table, sizes = model.network.table.weight, {}
+    table, sizes = model.network.table.weight, dict[str, int]()
     for stack in ("encoder", "decoder"):
         hidden = model.network.get_parameter(f"{stack}.layers.0.feed_forward.sublayer.widen.weight").size(0)
         sizes |= {
@@ -100,7 +99,8 @@ def recorded(model: Model, peer: Any, steps: int, task: str = "", fastest: Any =
     mine, peers, *others = in_turn([ours, theirs, *[unrecorded] * bool(fastest)], texts)
     mark = f"; CTranslate2 {others[0]:.0f} ms" if others else ""
     print(
-        f"{model.name}, {steps} steps, recorded: {mine:.0f} ms against {peers:.0f} ms: {peers / mine:.2f}x{mark}"
+        f"{model.name}, {steps} steps, recorded: {mine:.0f} ms against {peers:.0f} ms: "
+        f"{peers / mine:.2f}x{mark}"
     )
 
 
@@ -110,7 +110,8 @@ def many_lines(model: Model) -> None:
     def theirs(size: int) -> list[str]:
         """Sorted by length, as a careful user would."""
         sources = [model.read(line, "zh").source for line in lines]
-        order, written = sorted(range(len(lines)), key=lambda index: len(sources[index])), {}
+        order = sorted(range(len(lines)), key=lambda index: len(sources[index]))
+        written: dict[int, list[int]] = {}
         for first in range(0, len(order), size):
             batch = padded([sources[index] for index in order[first : first + size]], 0)
             outputs = marian.generate(batch, attention_mask=batch != 0, max_new_tokens=2 * batch.size(1) + 16)
@@ -123,7 +124,8 @@ def many_lines(model: Model) -> None:
     ours = timed(lambda _: model.translate(lines, to="zh"), range(4))
     peers = min(once(partial(theirs, size)) for size in (32, 64, 128, 256))
     print(
-        f"1,000 lines: {ours:.2f} s against {peers:.2f} s at its best batch size: {peers / ours:.1f}x; {same} alike"
+        f"1,000 lines: {ours:.2f} s against {peers:.2f} s at its best batch size: "
+        f"{peers / ours:.1f}x; {same} alike"
     )
 
 
@@ -137,7 +139,8 @@ def loading() -> None:
         )
         their_script = process_seconds("-c", ";".join(["import transformers as t", *loads]))
         print(
-            f"Load {name}: {ours:.2f} s against {theirs:.2f} s; in a new process, {our_script:.1f} s against {their_script:.1f} s"
+            f"Load {name}: {ours:.2f} s against {theirs:.2f} s; in a new process, "
+            f"{our_script:.1f} s against {their_script:.1f} s"
         )
 
 

@@ -11,13 +11,13 @@ from playwright.sync_api import Page
 import glassformer
 from glassformer import InputError, Model, Switches
 from glassformer.core import PARTS
-from glassformer.dashboard.exports import FORMATS
 
 from .browsing import GRID, GRID_TEXT, SCREEN, enter_to_paint
 from .common import BERT, once, process_seconds, sentences, texts_of_length, timed
 from .serving import GLASSFORMER, ROOT, chromium, serve, streamlit_run
 
 SIZES = [("en-zh", 5), ("en-zh", 50), ("en-zh", 250), (BERT, 500)]
+FORMATS = ("html", "svg", "png", "csv", "npz")
 VIEWS = [
     "page=attention",
     "measure=norms&sinks=1",
@@ -83,7 +83,8 @@ def ranking(model: Model) -> None:
     runs = list(map(model.run, sentences(12)))
     batched, apart = timed(model.rank_heads, runs), timed(separately, runs)
     print(
-        f"All heads on a sentence: {1e3 * batched:.0f} ms; as separate forced runs, {1e3 * apart:.0f} ms: {batched / apart:.2f}"
+        f"All heads on a sentence: {1e3 * batched:.0f} ms; as separate forced runs, "
+        f"{1e3 * apart:.0f} ms: {batched / apart:.2f}"
     )
 
 
@@ -122,7 +123,8 @@ def opening() -> None:
     with chromium() as browser, browser.new_page(viewport=SCREEN) as page:
         imports = median(process_seconds("-c", "import torch, streamlit") for _ in range(3))
         print(
-            f"Launch to picture: {median(once(launch) for _ in range(3)):.1f} s; the imports alone, {imports:.1f} s"
+            f"Launch to picture: {median(once(launch) for _ in range(3)):.1f} s; "
+            f"the imports alone, {imports:.1f} s"
         )
         with serve(streamlit_run(ROOT / "benchmarks" / "empty_page.py", *quiet)) as server:
             page.goto(server.url)
@@ -133,7 +135,8 @@ def opening() -> None:
             page.goto(server.url)
             page.wait_for_selector(GRID)
             print(
-                f"Enter to grid, 18 tokens: {enter_to_paint(page, f'{GRID_TEXT} === text', texts):.0f} ms; an empty page, {floor:.0f} ms"
+                f"Enter to grid, 18 tokens: "
+                f"{enter_to_paint(page, f'{GRID_TEXT} === text', texts):.0f} ms; an empty page, {floor:.0f} ms"
             )
 
 

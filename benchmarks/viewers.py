@@ -100,7 +100,8 @@ def main() -> None:
                         drawn.append(peer.draw(page, bertviz.model_view, text))
                 their_seconds, their_size = map(median, zip(*drawn, strict=True))
                 print(
-                    f"Text to 144 heads: {seconds:.3f} s against {their_seconds:.1f} s: {their_seconds / seconds:.0f}x"
+                    f"Text to 144 heads: {seconds:.3f} s against {their_seconds:.1f} s: "
+                    f"{their_seconds / seconds:.0f}x"
                 )
                 print(
                     f"Sent: {size / 1e6:.2f} MB against {their_size / 1e6:.1f} MB: {their_size / size:.0f}x"
@@ -109,6 +110,7 @@ def main() -> None:
                 peer.draw(page, bertviz.head_view, texts[0])
                 theirs = action_to_paint(page, PICK_A_LAYER, times=3)
             print(
-                f"Change head, {tokens} tokens: {change:.0f} ms against {theirs:.0f} ms: {theirs / change:.0f}x"
+                f"Change head, {tokens} tokens: {change:.0f} ms against {theirs:.0f} ms: "
+                f"{theirs / change:.0f}x"
             )
             print(f"Hover, {tokens} tokens: {frames:.0f} frames a second")

@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING
 
 from . import folder
 from .breaking import shuffled_positions
+from .families import FAMILIES
 from .files import decoded, lines_of, read_lines
 from .findings import Finding, save_findings
 from .loading import BUNDLED_NAME, load
 from .model import Model
 from .run import Run
 from .tables import sentences_in
+from .tokens import padded
 from .words import split_words
 
 if TYPE_CHECKING:  # it loads only for those who ask for it
@@ -17,6 +19,7 @@ if TYPE_CHECKING:  # it loads only for those who ask for it
 
 __all__ = [
     "BUNDLED_NAME",
+    "FAMILIES",
     "Finding",
     "Model",
     "Run",
@@ -24,6 +27,7 @@ __all__ = [
     "folder",
     "lines_of",
     "load",
+    "padded",
     "read_lines",
     "save_findings",
     "sentences_in",

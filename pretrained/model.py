@@ -1,30 +1,22 @@
 """A network with its tokenizer: text goes in, and a run or a translation comes out."""
 
-import fnmatch
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import torch
-from torch import Tensor
 
 from glassformer.core import (
-    Drafts,
     Edit,
     Head,
     Positions,
     Probe,
     Sampling,
-    Search,
     Stack,
     Switches,
     Transformer,
     attention_at,
-    beam_search,
     combined,
-    generate,
-    greedy,
     untrained,
     without_norms,
 )
@@ -33,22 +25,16 @@ from glassformer.errors import InputError
 from .breaking import altered, checked, refuse_overflow, removable_parts
 from .checks import check_decoding, check_length, check_range, check_text
 from .findings import Finding
-from .run import Run, check_kind, unknown_name
-from .text import joined
+from .recording import recorded
+from .run import Run, check_kind
 from .tokens import Prompt, Tokenizer, padded
+from .translating import Translation, translate
+from .writing import begin, most_tokens, rule_name, write_one
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-CONTINUATION = 20  # tokens that a decoder-only model writes, unless told otherwise
-BATCH_TOKENS = 2000
 NO_SWITCHES = Switches()
-
-
-class Translation(NamedTuple):
-    text: str
-    stopped_at_limit: bool = False
-    foreign: bool = False  # the line has characters that the model never learnt
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +106,7 @@ class Model:
     ) -> Run:
         """Read `text`, write an output or force `target`, and record the tensors. See docs/api.md."""
         prompt = self.read(text, to, pair, chat)
-        limit = self._limit(prompt, max_new_tokens)
+        limit = most_tokens(self, prompt, max_new_tokens)
         check_decoding(beam, sampling)
         for token in prefix:
             check_range("A token of the prefix", token, 0, self.network.table.num_embeddings - 1)
@@ -142,12 +128,13 @@ class Model:
         elif ends:
             written = written[: ends[0] + 1]
         else:
-            drafts = self._drafts([prompt], switches, edits)
-            written, search = self._write(drafts, written, limit, beam, sampling, on_token)
+            drafts = begin(self, [prompt], switches, edits or {})
+            written, search = write_one(drafts, self.tokenizer, limit, beam, written, sampling, on_token)
 
         # A lone decoder reads all that it wrote. In a translator, each row predicts one token of the output.
         read = (prompt.start + written)[: -1 if prompt.source else None]
-        [tensors] = self._record([prompt.source], [read], record, switches, edits)
+        sources, targets = (padded([tokens], self.tokenizer.pad) for tokens in (prompt.source, read))
+        [tensors] = recorded(*self.switched(switches, edits), sources, targets, record)
         return Run(
             text=text,
             pair=pair,
@@ -163,11 +150,7 @@ class Model:
             model=self,
             switches=switches,
             edited=tuple(edits or ()),
-            rule="target"
-            if target is not None
-            else f"beam {beam}"
-            if beam > 1
-            else str(sampling or "greedy"),
+            rule=rule_name(target, beam, sampling),
             forced=min(len(prefix), len(written)),
         )
 
@@ -177,12 +160,14 @@ class Model:
     ) -> list[Run]:
         """The same tokens again as one batch, under these switches. Each run keeps its padding in view."""
         switches = checked(switches, self)
-        sources = self._padded([run.source_ids for run in runs]).tolist()
-        targets = self._padded([run.target_ids for run in runs]).tolist()
-        records = self._record(sources, targets, record, switches)
+        sources = padded([run.source_ids for run in runs], self.tokenizer.pad)
+        targets = padded([run.target_ids for run in runs], self.tokenizer.pad)
+        records = recorded(*self.switched(switches), sources, targets, record)
         return [
             replace(run, source_ids=source, target_ids=target, tensors=tensors, switches=switches, edited=())
-            for run, source, target, tensors in zip(runs, sources, targets, records, strict=True)
+            for run, source, target, tensors in zip(
+                runs, sources.tolist(), targets.tolist(), records, strict=True
+            )
         ]
 
     @torch.inference_mode()
@@ -195,36 +180,7 @@ class Model:
         progress: Callable[[int, int], object] = lambda done, total: None,
     ) -> list[Translation]:
         """Many lines at once, with nothing recorded. Every line is checked before any is translated."""
-        if "cross" not in self.kinds:
-            raise InputError(f"Translating needs an encoder and a decoder, and {self.family} has only one.")
-        if isinstance(lines, str):
-            raise InputError("translate() takes a list of lines. For one text, use run(text).output.")
-        check_decoding(beam, None)
-        prompts: list[Prompt] = []
-        spans = []  # each line's prompts
-        for number, line in enumerate(lines, start=1):
-            first = len(prompts)
-            try:
-                prompts += [self.read(part, language) for part, language in self.parts(line, to)]
-            except InputError as error:
-                if error.reason != "empty_source":
-                    raise InputError(f"Line {number}: {error}", error.reason, **error.details) from None
-            spans.append(range(first, len(prompts)))
-        written: dict[int, list[int]] = {}
-        waiting = sorted(range(len(prompts)), key=lambda index: len(prompts[index].source))
-        while waiting:
-            rows = 1 if beam > 1 else BATCH_TOKENS // len(prompts[waiting[-1]].source)
-            batch = [waiting.pop() for _ in range(min(rows, len(waiting)))]
-            written |= zip(batch, self._write_all([prompts[index] for index in batch], beam), strict=True)
-            progress(len(written), len(prompts))
-        return [
-            Translation(
-                joined([self.tokenizer.decode(written[index]).strip() for index in span]),
-                stopped_at_limit=any(written[index][-1] not in self.tokenizer.ends for index in span),
-                foreign=any(self.tokenizer.is_foreign(prompts[index].source) for index in span),
-            )
-            for span in spans
-        ]
+        return translate(self, lines, to, beam, progress)
 
     @torch.inference_mode()
     def rank_heads(
@@ -244,9 +200,8 @@ class Model:
             network = untrained(self.network) if "training" in rebuilt else self.network
             self._networks[rebuilt] = without_norms(network) if "norm" in rebuilt else network
         guards = [("*.states", refuse_overflow)] if "norm" in rebuilt else []
-        return self._networks[rebuilt], Probe(
-            combined([*(edits or {}).items(), *switches.edits(self.network), *guards])
-        )
+        all_edits = combined([*(edits or {}).items(), *switches.edits(self.network), *guards])
+        return self._networks[rebuilt], Probe(all_edits)
 
     def parts(self, text: str, to: str | None = None) -> list[tuple[str, str | None]]:
         """The passages of a text, each with the language that the whole is translated into."""
@@ -268,94 +223,3 @@ class Model:
         prompt = self.tokenizer.read(text, to, pair, chat)
         check_length(max(len(prompt.source), len(prompt.start)), "source", self.max_tokens)
         return prompt
-
-    def _limit(self, prompt: Prompt, asked: int | None) -> int:
-        """By default, room for any real translation; a model that loops is stopped."""
-        translates = "cross" in self.kinds
-        if asked is None:
-            asked = 2 * len(prompt.source) + 16 if translates else CONTINUATION
-        else:
-            check_range("max_new_tokens", asked, int(translates), self.max_tokens)
-        return min(asked, self.max_tokens - (0 if translates else len(prompt.start)))
-
-    def _padded(self, rows: Sequence[Sequence[int]]) -> Tensor:
-        return padded(rows, self.tokenizer.pad)
-
-    def _drafts(
-        self,
-        prompts: Sequence[Prompt],
-        switches: Switches = NO_SWITCHES,
-        edits: Mapping[str, Edit] | None = None,
-    ) -> Drafts:
-        # While writing there is no future to see: only the recorded pass misses the look-ahead mask.
-        network, probe = self.switched(
-            replace(switches, without=set(switches.without) - {"look_ahead"}), edits
-        )
-        sources, starts = self._padded([p.source for p in prompts]), self._padded([p.start for p in prompts])
-        # A user's edit is written for whole tensors, and not for the newest row alone.
-        return Drafts(network, sources, starts, probe, self.tokenizer.banned, use_cache=not edits)
-
-    def _write(
-        self,
-        drafts: Drafts,
-        prefix: list[int],
-        limit: int,
-        beam: int,
-        sampling: Sampling | None,
-        on_token: Callable[[str], object] | None = None,
-    ) -> tuple[list[int], Search | None]:
-        for token in prefix:
-            drafts.append(torch.tensor([token]))
-        if beam > 1:
-            search = beam_search(drafts, beam, self.tokenizer.ends, limit)
-            return list(search.best.tokens), search
-
-        def choose(logits: Tensor, step: int) -> Tensor:
-            token = (sampling or greedy)(logits, step)
-            if on_token:
-                on_token(self.tokenizer.decode([*drafts.written[0], int(token)]))
-            return token
-
-        return generate(drafts, choose, self.tokenizer.ends, limit)[0], None
-
-    def _write_all(self, prompts: list[Prompt], beam: int) -> list[list[int]]:
-        limits = [self._limit(prompt, None) for prompt in prompts]
-        if beam > 1:
-            return [self._write(self._drafts(prompts), [], limits[0], beam, None)[0]]
-        written = generate(self._drafts(prompts), greedy, self.tokenizer.ends, max(limits))
-        return [tokens[:limit] for tokens, limit in zip(written, limits, strict=True)]
-
-    def _record(
-        self,
-        sources: list[list[int]],
-        targets: list[list[int]],
-        wanted: Sequence[str],
-        switches: Switches,
-        edits: Mapping[str, Edit] | None = None,
-    ) -> list[dict[str, Tensor]]:
-        """One teacher-forced pass. The look-ahead mask makes it equal to the steps that wrote the text."""
-        record = Selection([wanted] if isinstance(wanted, str) else wanted)
-        network, probe = self.switched(switches, edits)
-        network(self._padded(sources), self._padded(targets), replace(probe, record=record))
-        for pattern in probe.edits:
-            if not fnmatch.filter(record.offered, pattern):
-                raise unknown_name(pattern, record.offered)
-        # What all rows share, such as the positions, has a batch axis of size 1.
-        return [
-            {name: tensor[row if len(tensor) > 1 else 0] for name, tensor in record.items()}
-            for row in range(len(sources))
-        ]
-
-
-class Selection(dict[str, Tensor]):
-    """A record that keeps only the tensors that were asked for, and those that every run needs."""
-
-    def __init__(self, patterns: Sequence[str]) -> None:
-        always = ["*.weights", "*mask", "logits"]
-        self.is_wanted = re.compile("|".join(map(fnmatch.translate, [*patterns, *always]))).match
-        self.offered: list[str] = []
-
-    def __setitem__(self, name: str, tensor: Tensor) -> None:
-        self.offered.append(name)
-        if self.is_wanted(name):
-            super().__setitem__(name, tensor)

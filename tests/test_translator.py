@@ -189,7 +189,7 @@ def test_a_seed_decides_the_sample(model):
     assert outputs[0] == outputs[1] != outputs[2]
 
 
-def test_visitors_with_zero_heads_do_not_reach_each_other(model):
+def test_visitors_with_heads_off_do_not_reach_each_other(model):
     def visit(number):
         off = [("cross", 1, head) for head in range(4)] if number % 2 else []
         return model.run("Birds can fly.", target="鸟会飞。", off=off).logits

@@ -135,3 +135,16 @@ def test_show_keeps_tokens_as_text_and_does_not_call_scores_weights(visit, tmp_p
     frame = in_notebook(visit, tmp_path, glassformer.show(torch.arange(9.0).view(3, 3) - 4, tokens))
     expect(frame.locator(".column-labels > span")).to_have_text(tokens)
     assert number_after("value", hover_cell(frame, "heatmap", (3, 3), 0, 1)) == -3
+
+
+@pytest.mark.parametrize(("family", "is_causal"), [("bert", False), ("gpt2", True)])
+def test_the_mask_comes_from_the_model_and_looks_unlike_a_small_weight(visit, tiny, family, is_causal):
+    page = visit(model=tiny(family)[0], text="birds can fly", new=0)
+    expect_grid(page, "birds can fly")
+    size = page.locator(".column-labels > span").count()
+    assert ("Masked: weight 0.000" in hover_cell(page, "heatmap", (size, size), 0, size - 1)) == is_causal
+    shades = page.get_by_test_id("heatmap").evaluate(
+        "map => new Set(new Uint32Array("
+        "map.getContext('2d').getImageData(map.width - 9, 2, 6, 6).data.buffer)).size"
+    )
+    assert (shades > 1) == is_causal  # hatched, or one colour

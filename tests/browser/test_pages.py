@@ -234,3 +234,10 @@ def test_every_page_fits_a_phone_in_chinese(visit):
         choose(page, label)
         expect(page.locator(picture).first).to_be_visible()
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_each_legend_names_the_quantity_shown(visit):
+    page = visit(page="masks")
+    expect(page.locator(".of-stage footer")).to_contain_text(["Score", "Open", "Score", "Weight"])
+    for measure, name in (("weights", "Weight"), ("norms", "weight × norm"), ("rollout", "Rollout")):
+        expect(visit(measure=measure).locator(".of-map .legends")).to_contain_text(name)
