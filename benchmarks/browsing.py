@@ -31,7 +31,10 @@ def enter_to_paint(page: Page, is_drawn: str, texts: Sequence[str]) -> float:
 
 def action_to_paint(page: Page, action: str, times: int = 5, rest: int = 800) -> float:
     """In milliseconds. `action` is JavaScript, which may use the count `i`."""
-    script = f"async i => {{ const t = performance.now(); {action}; await {PAINTED}; return performance.now() - t }}"
+    script = f"""async i => {{
+      const start = performance.now(); {action}; await {PAINTED};
+      return performance.now() - start
+    }}"""
     found = []
     for index in range(times):
         page.wait_for_timeout(rest)

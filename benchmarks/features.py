@@ -134,10 +134,8 @@ def opening() -> None:
         with serve(GLASSFORMER) as server:
             page.goto(server.url)
             page.wait_for_selector(GRID)
-            print(
-                f"Enter to grid, 18 tokens: "
-                f"{enter_to_paint(page, f'{GRID_TEXT} === text', texts):.0f} ms; an empty page, {floor:.0f} ms"
-            )
+            ours = enter_to_paint(page, f"{GRID_TEXT} === text", texts)
+            print(f"Enter to grid, 18 tokens: {ours:.0f} ms; an empty page, {floor:.0f} ms")
 
 
 def pages() -> None:

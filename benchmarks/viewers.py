@@ -26,7 +26,8 @@ LOCAL = {
     "require.js/2.3.6/require.min": "requirejs/require",
 }
 CLICK_A_HEAD = "document.querySelector(`[data-layer='${i + 1}'][data-head='${i}']`).click()"
-PICK_A_LAYER = "const layer = document.querySelector('#layer'); layer.value = i + 1; layer.dispatchEvent(new Event('change'))"
+PICK_A_LAYER = """const layer = document.querySelector("#layer");
+  layer.value = i + 1; layer.dispatchEvent(new Event("change"))"""
 HOVER = """async () => {
   const canvas = document.querySelector("[data-testid=heatmap]"), box = canvas.getBoundingClientRect();
   const start = performance.now();

@@ -11,7 +11,7 @@ from starlette.middleware import Middleware
 from starlette.routing import Route
 
 from glassformer import InputError
-from glassformer.dashboard import SameOriginSockets, become_lecturer, classroom
+from glassformer.dashboard import SameOriginSockets, become_lecturer, classroom, own_link
 
 
 def main() -> None:
@@ -21,14 +21,14 @@ def main() -> None:
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Outside a class every visitor may open folders and download models, so all must be on this machine.
-    if st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1") and not classroom():
+    if st.get_option("server.address") not in ("127.0.0.1", "localhost") and not classroom():
         raise InputError("To listen beyond this machine, start with: glassformer --classroom")
     # Torch and the model load while the browser starts.
     threading.Thread(
         target=lambda: import_module("glassformer.dashboard.models").warm_up(), daemon=True
     ).start()
     if not st.get_option("server.headless"):
-        address = f"http://127.0.0.1:{st.get_option('server.port')}"
+        address = own_link(st.get_option("server.address"), st.get_option("server.port"))
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     yield
 

@@ -34,11 +34,12 @@ def draw() -> None:
     try:
         with busy.spinner(say("model.opening")):
             session = Session()
+            page = import_module(f".pages.{session.view.page}", __package__)
     except InputError as error:
         st.text_input(say("text.label"), key="text", bind="query-params")
         st.error(say.error(error))
         return
-    view, page = session.view, import_module(f".pages.{session.view.page}", __package__)
+    view = session.view
     if view.page == "tour" and view.present:
         st.html(PRESENTING)
     else:

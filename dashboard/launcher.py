@@ -3,11 +3,7 @@
 import os
 import socket
 import sys
-import threading
-import time
-import webbrowser
 from argparse import Namespace
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
@@ -40,23 +36,28 @@ def launch(options: Namespace) -> None:
 
         open_window(port)
         return
-    config: dict[str, object] = {"server.address": address, "server.port": port, "server.headless": True}
+    config: dict[str, object] = {"server.address": address, "server.port": port}
+    config |= {"server.headless": True} if options.no_browser else {}
     with TemporaryDirectory() as scratch:
-        own_url = f"http://{LOOPBACK if address == EVERYWHERE else address}:{port}"
         if options.classroom:
             hosts = network_addresses() if address == EVERYWHERE else [address]
-            path, url = _open_class(options.class_folder or Path(scratch), options.url, hosts, port)
-            own_url += path
-            print(f"The lecturer's link, which is secret: {own_url}", flush=True)
+            url = _open_class(options.class_folder or Path(scratch), options.url, hosts, port)
+            print(f"The lecturer's link, which is secret: {own_link(address, port)}", flush=True)
             allowed = [LOOPBACK, "localhost", *hosts, str(urlsplit(url).hostname)]
             config |= {"server.allowedHosts": allowed, "logger.hideWelcomeMessage": True}
-        if not options.no_browser:
-            threading.Thread(target=_open_browser, args=[own_url], daemon=True).start()
 
         from . import app
 
         sys.argv = [app.__file__]  # Streamlit looks for .streamlit/config.toml beside the script
         app.app.run(config=config)
+
+
+def own_link(address: str, port: int) -> str:
+    """For the person who started the server."""
+    room = classroom()
+    return f"http://{LOOPBACK if address == EVERYWHERE else address}:{port}" + (
+        f"/lecturer/{room.secret}" if room else ""
+    )
 
 
 def network_addresses() -> list[str]:
@@ -71,8 +72,8 @@ def network_addresses() -> list[str]:
     return [address for _, address in sorted(found)]
 
 
-def _open_class(folder: Path, url: str | None, hosts: list[str], port: int) -> tuple[str, str]:
-    """-> the path of the lecturer's link, and the students' address"""
+def _open_class(folder: Path, url: str | None, hosts: list[str], port: int) -> str:
+    """-> the students' address"""
     if not url and not hosts:
         raise InputError("This computer is on no network. Join the class's Wi-Fi, or start a hotspot.")
     others = [] if url else [f"http://{host}:{port}" for host in hosts[1:]]
@@ -81,27 +82,9 @@ def _open_class(folder: Path, url: str | None, hosts: list[str], port: int) -> t
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
         raise InputError(f"--url must be like https://class.example.edu, with no path, unlike {url}.")
     os.environ.update({FOLDER_VARIABLE: str(folder.resolve()), URL_VARIABLE: url})
-    room = classroom()
-    assert room
     segno.make(url).terminal(compact=(sys.stdout.encoding or "").lower() == "utf-8")
     print(f"Students open: {url}" + f" (on other networks: {', '.join(others)})" * bool(others))
-    return f"/lecturer/{room.secret}", url
-
-
-def _open_browser(url: str) -> None:
-    if answers_in_time(url, lambda: True):
-        webbrowser.open(url)
-
-
-def answers_in_time(url: str, is_alive: Callable[[], bool]) -> bool:
-    """Wait until the server there answers, or has died."""
-    parts = urlsplit(url)
-    while is_alive():
-        with socket.socket() as client:
-            if client.connect_ex((parts.hostname, parts.port)) == 0:
-                return True
-        time.sleep(0.05)
-    return False
+    return url
 
 
 def _free_port(address: str, wanted: int | None) -> int:

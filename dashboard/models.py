@@ -1,6 +1,7 @@
 """Loaded models and their recent runs: shared by all visitors, never changed, and bounded in memory."""
 
 import ctypes
+import gc
 import os
 import platform
 from collections.abc import Callable, Sequence
@@ -17,6 +18,7 @@ from glassformer.pretrained import BUNDLED_NAME
 from .badges import clearest_head
 from .catalogue import examples
 from .launcher import MODEL_VARIABLE
+from .view import View
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -62,6 +64,20 @@ class Loaded:
 
         return compute(text, **options)
 
+    def runs(self, view: View, on_token: Callable[[str], object] | None) -> list[Run]:
+        """One, or one for each sentence of a paragraph."""
+        options = view.run_options(self.model)
+        self.model.read(view.text, options["to"], options["pair"])  # the limit holds for the text as a whole
+        parts = [] if "target" in options else self.model.parts(view.text, options["to"])
+        if len(parts) < 2:
+            return [self.run(view.text, on_token, **options)]
+        shown = min(view.part, len(parts) - 1)
+        others = view.plain("").run_options(self.model)  # forced tokens and cut links are for the one on show
+        return [
+            self.run(part, None, **(options if index == shown else others) | {"to": to})
+            for index, (part, to) in enumerate(parts)
+        ]
+
     def ranking(self, texts: Sequence[str | Run], progress: Callable[[int, int], object]) -> "DataFrame":
         # A key that held the run itself would keep its tensors alive.
         key = tuple(
@@ -106,3 +122,4 @@ def warm_up() -> None:
     with suppress(InputError):  # the page will meet the same error, and show it
         default = loaded(default_name())
         default.model.run(default.examples[0], max_new_tokens=1)
+    gc.freeze()  # torch's objects live for good, and the collector would pause to visit them all

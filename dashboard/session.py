@@ -7,13 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from glassformer import InputError, Run
+from glassformer import InputError, Model, Run
 from glassformer.pretrained import BUNDLED_NAME
 
 from .lecture import COOKIE, STUDENT_MOST, STUDENT_TOKENS, classroom
 from .models import MODELS_KEPT, Loaded, default_name, loaded
-from .tour.stops import view_at
-from .view import FIELDS, LINK_VERSION, PERSONAL, View, as_link, choices, nearest_value, opening_view, updated
+from .steering import followed, shared, toured, with_its_stop
+from .view import FIELDS, LINK_VERSION, View, as_link, choices, opening_view, updated
 from .wording import Wording
 
 CARRIED_OVER = ["page", "lang", "follow", "unit", "target", "pair", "beside", "compare", "model2", "text2"]
@@ -32,9 +32,11 @@ class Session:
         arrived = "view" not in state or (link != state.get("link") and "changes" not in state)
         self.room = classroom()
         self.is_lecturer = not self.room or self.room.admits(st.context.cookies.get(COOKIE, ""))
-        self.is_limited = not self.is_lecturer
-        asked = _with_its_stop(link) if arrived else {}
-        changes = self._steered(changes, asked if arrived else asdict(state.view))
+        asked = with_its_stop(link) if arrived else {}
+        now = asked if arrived else asdict(state.view)
+        lead = followed(None if self.is_lecturer else self.room, now, changes)
+        changes = (toured(now, changes) | changes | {"follow": 0}) if lead is None else lead | changes
+        self.is_limited = not self.is_lecturer and not lead  # the lecturer has had a follower's work done
         name = changes.get("model", asked.get("model", default_name()) if arrived else state.view.model)
         self.link = link
         self.model_error: InputError | None = None
@@ -60,7 +62,7 @@ class Session:
             bounded = {name: min(getattr(self.view, name), most) for name, most in STUDENT_MOST.items()}
             self.view, _ = updated(self.view, bounded, self.model)
         if self.room and self.is_lecturer and self.room.board.leading:
-            self.room.post(view=_shared(self.view))
+            self.room.post(view=shared(self.view))
         self.say = Wording(self.view.lang)
 
         state.view, state.examples_seen = self.view, self.loaded.examples
@@ -69,27 +71,6 @@ class Session:
         state.link = {} if untouched else as_link(self.view, opening)
         if state.link != link:
             st.query_params.from_dict(state.link)
-
-    def _steered(self, changes: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
-        """The tour and the lecturer each set a whole view, with the visitor's own changes on top."""
-        state, is_touring = st.session_state, now.get("page") == "tour"
-        whole: dict[str, Any] = {}
-        if self.is_lecturer or not self.room or changes.keys() - set(PERSONAL):
-            changes = changes | {"follow": 0} if now.get("follow") else changes
-        elif nearest_value("follow", (now | changes).get("follow", 0)):
-            whole = self.room.board.view
-            self.is_limited = not whole  # the lecturer has already had this work done
-            state.visits = state.get("visits", 0) + (whole != state.get("followed"))
-            state.followed = whole
-            return whole | changes
-        if "stop" in changes or (changes.get("page") == "tour" and not is_touring):
-            if not is_touring and "view" in state:
-                state.before_tour = _shared(state.view)
-            whole = view_at(nearest_value("stop", changes.get("stop", state.get("last_stop", 0))))
-            state.last_stop = whole["stop"]
-        elif is_touring and changes.get("page", "tour") != "tour":
-            whole = state.pop("before_tour", {})
-        return whole | changes
 
     def load(self, name: str) -> Loaded:
         """A student has the models that the lecturer opened, and learns nothing of any other."""
@@ -106,36 +87,10 @@ class Session:
     def runs(
         self, view: View, on: Loaded | None = None, on_token: Callable[[str], object] | None = None
     ) -> list[Run]:
-        """One, or one for each sentence of a paragraph."""
         on = on or self.loaded
-        options = view.run_options(on.model)
-        prompt = on.model.read(
-            view.text, options["to"], options["pair"], options["chat"]
-        )  # the limit holds for the text as a whole
-        if (
-            self.is_limited
-            and max(
-                len(prompt.source),
-                len(prompt.start),
-                len(on.model.tokenizer.target(view.target[:2000])) if "target" in options else 0,
-            )
-            > STUDENT_TOKENS
-        ):
-            raise InputError("This text is too long for a class.", "long_source", limit=STUDENT_TOKENS)
-        parts = [] if "target" in options else on.model.parts(view.text, options["to"])
-        if len(parts) < 2:
-            return [on.run(view.text, on_token, **options)]
-        shown = min(view.part, len(parts) - 1)
-        return [
-            on.run(
-                part,
-                None,
-                **options
-                | {"to": to}
-                | ({} if index == shown else {"prefix": (), "switches": replace(view.switches, cut=())}),
-            )
-            for index, (part, to) in enumerate(parts)
-        ]
+        if self.is_limited:
+            _check_student_length(view, on.model)
+        return on.runs(view, on_token)
 
     def run(self, view: View, on: Loaded | None = None) -> Run:
         return self.runs(view, on)[0]
@@ -185,16 +140,14 @@ class Session:
         widget(self.say(f"{name}.label"), *FIELDS[name].metadata["range"], **self.bound(name), **options)
 
 
-def _shared(view: View) -> dict[str, Any]:
-    return {name: value for name, value in asdict(view).items() if name not in PERSONAL}
-
-
-def _with_its_stop(link: dict[str, str]) -> dict[str, Any]:
-    """A link to the tour may name only the stop. Its model is always the bundled one."""
-    if link.get("page") != "tour":
-        return link
-    stop = {} if "text" in link else view_at(nearest_value("stop", link.get("stop", 0)))
-    return stop | link | {"model": BUNDLED_NAME}
+def _check_student_length(view: View, model: Model) -> None:
+    options = view.run_options(model)
+    prompt = model.read(view.text, options["to"], options["pair"], options["chat"])
+    if max(len(prompt.source), len(prompt.start)) > STUDENT_TOKENS:
+        raise InputError("This text is too long for a class.", "long_source", limit=STUDENT_TOKENS)
+    is_huge = len(view.target) > 20 * STUDENT_TOKENS  # and not worth tokenizing
+    if view.target and (is_huge or len(model.tokenizer.target(view.target)) > STUDENT_TOKENS):
+        raise InputError("This output is too long for a class.", "long_target", limit=STUDENT_TOKENS)
 
 
 def _carried_over(old: View, old_examples: list[str], opening: View) -> View:

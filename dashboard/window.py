@@ -1,13 +1,15 @@
 """The dashboard in a desktop window. The window needs the main thread, so the server has its own process."""
 
 import signal
+import socket
 import subprocess
 import sys
+import time
 from threading import Thread
 
 from glassformer.errors import InputError
 
-from .launcher import LOOPBACK, answers_in_time
+from .launcher import LOOPBACK, own_link
 
 ADVICE = 'In the clone, run: pip install ".[window]"'
 
@@ -17,18 +19,26 @@ def open_window(port: int) -> None:
         import webview
     except ImportError as error:
         raise InputError(f"--window needs pywebview. {ADVICE}") from error
-    url = f"http://{LOOPBACK}:{port}"
     # The server reads its standard input only to learn that this process has gone, however it went.
     command = [sys.executable, "-m", __name__, "--no-browser", "--port", str(port)]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as server:
-        if not answers_in_time(url, lambda: server.poll() is None):
-            raise InputError("The server did not start.")
+        while not _answers(port):
+            if server.poll() is not None:
+                raise InputError("The server did not start.")
+            time.sleep(0.05)
         webview.settings["ALLOW_DOWNLOADS"] = True
-        webview.create_window("Glassformer", url, width=1366, height=800, text_select=True)
+        webview.create_window(
+            "Glassformer", own_link(LOOPBACK, port), width=1366, height=800, text_select=True
+        )
         try:
             webview.start()
         except webview.WebViewException as error:
             raise InputError(f"No window could be opened: {error} {ADVICE}") from error
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex((LOOPBACK, port)) == 0
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ LANGUAGE_NAMES = {
 COLUMN_NAMES = (
     "source target src tgt front back text sentence sentences original translation 原文 译文 句子 文本"
 )
+HEADER_ROWS = 4  # a header may stand under a title
 DIRECTIVE = regex.compile(r"#([a-z ]+):(.*)|(sep)=(.)")  # Anki's, and Excel's
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":"}
 
@@ -55,7 +56,12 @@ def sentences_in(path: Path, lines: list[str]) -> list[str]:
             raise InputError(message, "columns", file=path.name, line=number)
     sentences = ["".join(cells).replace("\n", " ") for _, cells in rows]
     headers = [*COLUMN_NAMES.split(), *LANGUAGE_NAMES, *" ".join(LANGUAGE_NAMES.values()).split()]
-    return sentences[1:] if sentences and sentences[0].casefold() in headers else sentences
+    for index, sentence in enumerate(sentences[:HEADER_ROWS]):
+        # Under a title, a header stands apart. Otherwise the word may be one of the sentences.
+        stands_apart = not index or not sentences[index - 1] or sentences[index - 1].startswith(("#", "sep="))
+        if stands_apart and sentence.casefold() in headers:
+            return sentences[index + 1 :]
+    return sentences
 
 
 def _separator(lines: list[str]) -> str:

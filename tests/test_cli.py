@@ -77,6 +77,7 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         ("lines.txt", "\ufeffYes, I like cats.\r\n\r\n今天很冷。\r\n"),
         ("sheet.csv", '\ufeffSentence\r\n"Yes, I like cats."\r\n\r\n今天很冷。\r\n'),
         ("sheet.CSV", '"Yes, I like cats.",\n,\n今天很冷。,'),
+        ("titled.csv", 'My list\n\nText\n"Yes, I like cats."\n\n今天很冷。\n'),
         ("sheet.tsv", "原文\nYes, I like cats.\t\n\t\n今天很冷。\t\n"),
     ],
 )

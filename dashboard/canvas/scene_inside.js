@@ -28,4 +28,5 @@ function ledgersScene(root, scene, tools) {
   const pick = ({ row, column }) => tools.send({ row, key: column });
   map?.draw("picker", clamp(tools.room - 70, 220, 420), { pick, rest: { row: picker.row, column: picker.column } });
   ledgers.forEach((each) => each.reveal());
+  if (scene.layout === "halves") main.table.scrollLeft = main.table.scrollWidth; // the last layers say most
 }

@@ -40,7 +40,11 @@ def export(
 ) -> None:
     """Write a run as .html, .svg, .png, .csv or .npz. The file appears only when it is whole."""
     path = Path(path).expanduser()
-    check_path(path)
+    form = path.suffix[1:].lower()
+    if form not in FORMATS:
+        raise InputError(f"{path} must end in one of: {', '.join(f'.{form}' for form in FORMATS)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
     kind = kind or run.kinds[-1]
     usual = usual_head(run, kind)
     wanted = {
@@ -58,20 +62,12 @@ def export(
         raise InputError(
             f"There is no {refused[0]} {wanted[refused[0]]!r}. Its {kind} attention has {sizes}."
         )
-    form = path.suffix[1:].lower()
     every = grid or (form == "csv" and layer is None and head is None)
     content = contents(form, run, view, every)
     with TemporaryDirectory(prefix=".glassformer-", dir=path.parent) as folder:
         draft = Path(folder, "draft")
         draft.write_bytes(content)
         draft.replace(path)
-
-
-def check_path(path: Path) -> None:
-    if path.suffix[1:].lower() not in FORMATS:
-        raise InputError(f"{path} must end in one of: {', '.join(f'.{form}' for form in FORMATS)}.")
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}.")
 
 
 def contents(form: str, run: Run, view: View, every: bool, maps: Sequence[Map] | None = None) -> bytes:

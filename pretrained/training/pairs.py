@@ -10,11 +10,9 @@ import regex
 from glassformer.errors import InputError
 
 from ..files import read_lines
-from ..tables import COLUMN_NAMES, LANGUAGE_NAMES, Row, read_rows
+from ..tables import COLUMN_NAMES, HEADER_ROWS, LANGUAGE_NAMES, Row, read_rows
 
 Pair = tuple[str, str]
-
-HEADER_ROWS = 4  # a header may stand under a title
 
 
 def read_pairs(path: Path, languages: Sequence[str] = ("en", "zh"), encoding: str = "utf-8") -> list[Pair]:
