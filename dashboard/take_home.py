@@ -41,12 +41,12 @@ def draw_downloads(session: Session, run: Run) -> None:
             on_change=change,
         )
     )
-    maps = None
+    maps, kinds = None, run.kinds if every else []
     if view.page in PAGES_WITH_MAPS and not every:
         maps = import_module(f".pages.{view.page}", __package__).maps(session, run)
     checks: dict[str, Callable[[], None]] = {
         "html": partial(check_size, [layer for kind in run.kinds for layer in run.layers(kind)]),
-        "csv": partial(check_rows, run, every),
+        "csv": partial(check_rows, run, kinds),
     }
     for form, mime in FORMATS.items():
         try:
@@ -56,7 +56,7 @@ def draw_downloads(session: Session, run: Run) -> None:
             continue
         st.download_button(
             f"**{form.upper()}** {say(f'export.{form}')}",
-            partial(contents, form, run, view, every, maps),
+            partial(contents, form, run, view, kinds, maps),
             f"glassformer.{form}",
             mime,
             on_click="ignore",

@@ -129,5 +129,7 @@ def test_a_table_that_excel_would_cut_is_refused(model, tmp_path):
     run = model.run("cat " * 200, target="猫" * 200)
     with pytest.raises(InputError, match="Excel opens"):
         glassformer.export(run, tmp_path / "run.csv")
+    glassformer.export(run, tmp_path / "run.csv", kind="encoder")
+    assert len(pd.read_csv(tmp_path / "run.csv", low_memory=False)) == run.attention("encoder").numel()
     glassformer.export(run, tmp_path / "run.csv", layer=0, head=0)
     assert len(pd.read_csv(tmp_path / "run.csv", low_memory=False)) == run.mask("cross").numel()

@@ -45,7 +45,7 @@ def export(
         raise InputError(f"{path} must end in one of: {', '.join(f'.{form}' for form in FORMATS)}.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")
-    kind = kind or run.kinds[-1]
+    kinds, kind = [kind] if kind else run.kinds, kind or run.kinds[-1]
     usual = usual_head(run, kind)
     wanted = {
         "kind": kind,
@@ -63,15 +63,17 @@ def export(
             f"There is no {refused[0]} {wanted[refused[0]]!r}. Its {kind} attention has {sizes}."
         )
     every = grid or (form == "csv" and layer is None and head is None)
-    content = contents(form, run, view, every)
+    content = contents(form, run, view, kinds if every else ())
     with TemporaryDirectory(prefix=".glassformer-", dir=path.parent) as folder:
         draft = Path(folder, "draft")
         draft.write_bytes(content)
         draft.replace(path)
 
 
-def contents(form: str, run: Run, view: View, every: bool, maps: Sequence[Map] | None = None) -> bytes:
-    """`every` head, or the one on show. `maps` stands in for them in a figure."""
+def contents(
+    form: str, run: Run, view: View, every: Sequence[str], maps: Sequence[Map] | None = None
+) -> bytes:
+    """All heads of the kinds in `every`, or with none the head on show. A figure may draw `maps` instead."""
     # Each writer brings a library that the others need not wait for.
     about, say = provenance(run, view), Wording(view.lang)
     if form == "html":
@@ -85,7 +87,7 @@ def contents(form: str, run: Run, view: View, every: bool, maps: Sequence[Map] |
     from .figure import figure
 
     across = run.model.heads(view.kind) if every and not maps else None
-    return figure(maps or head_maps(run, view, say, every), across, form, about, caption(about))
+    return figure(maps or head_maps(run, view, say, bool(every)), across, form, about, caption(about))
 
 
 def provenance(run: Run, view: View) -> dict[str, Any]:

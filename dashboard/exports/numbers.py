@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,19 +26,17 @@ def as_text(cell: str) -> str:
     return "'" * bool(FORMULA.match(cell)) + cell
 
 
-def check_rows(run: Run, every: bool) -> None:
-    rows = sum(layer.numel() for kind in run.kinds for layer in run.layers(kind))
-    if every and rows > EXCEL_ROWS:
+def check_rows(run: Run, kinds: Sequence[str]) -> None:
+    rows = sum(layer.numel() for kind in kinds for layer in run.layers(kind))
+    if rows > EXCEL_ROWS:
         message = f"All heads make {rows:,} rows, and Excel opens {EXCEL_ROWS:,}. Choose a head, or use .npz."
         raise InputError(message, "many_rows", rows=rows, most=EXCEL_ROWS)
 
 
-def table(run: Run, view: View, every: bool, about: dict[str, Any]) -> bytes:
+def table(run: Run, view: View, every: Sequence[str], about: dict[str, Any]) -> bytes:
     """One row for each weight. Where it came from stands once, in the last columns of the first row."""
     check_rows(run, every)
-    whole = pd.concat(
-        _rows(run, replace(view, kind=kind), every) for kind in (run.kinds if every else [view.kind])
-    )
+    whole = pd.concat(_rows(run, replace(view, kind=kind), bool(every)) for kind in every or [view.kind])
     cells = {
         name: [as_text(json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value))]
         for name, value in about.items()
