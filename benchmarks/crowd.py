@@ -110,7 +110,8 @@ def memory() -> None:
                     assert (await visitor.type(text)).scenes
                 by_sentences.append(megabytes(server))
             for name in islice(cycle(others), 20):
-                assert not (await visitor.open(model=name, text=next(texts))).alerts
+                assert (await visitor.open(model=name, text=next(texts))).scenes
+                assert name.rpartition("/")[2] in visitor.query
                 by_models.append(megabytes(server))
         print(
             f"MB after each 200 sentences: {by_sentences}; then after each 5 changes of model: "
