@@ -12,7 +12,6 @@ from .errors import InputError
 
 if TYPE_CHECKING:
     from dashboard.exports import export  # noqa: TID251
-
     from dashboard.notebook import show, watch  # noqa: TID251
 
     from .core import Sampling, Switches
