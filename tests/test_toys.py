@@ -34,4 +34,10 @@ def test_the_alignment_loss_on_paper():
     weights = torch.tensor([[0.5, 0.5], [0.25, 0.75], [0.9, 0.1]])
     aligned = torch.tensor([[1.0, 0.2], [0.2, 0], [0, 0]])
     expected = -(torch.tensor(0.6).log() + 0.2 * torch.tensor(0.25).log()) / 1.2
-    assert float(misalignment(weights, aligned)) == pytest.approx(float(expected), abs=1e-4)
+    assert float(misalignment(weights.log(), aligned)) == pytest.approx(float(expected), abs=1e-4)
+
+
+def test_a_head_that_is_sure_and_wrong_still_learns():
+    scores = torch.tensor([[200.0, 0.0, -torch.inf]], requires_grad=True)
+    misalignment(scores, torch.tensor([[0.0, 1.0, 0.0]])).backward()
+    assert scores.grad.tolist() == [[1.0, -1.0, 0.0]]  # softmax, less the target

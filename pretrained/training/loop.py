@@ -43,11 +43,16 @@ class Dropout:
         return x * self.strip[start : start + x.numel()].view(x.shape)
 
 
-def misalignment(weights: Tensor, aligned: Tensor) -> Tensor:
-    """The log-loss of a head's attention on the aligned keys. A row counts as much as its best key."""
+def misalignment(scores: Tensor, aligned: Tensor) -> Tensor:
+    """The log-loss of a head's attention on the aligned keys. A row counts as much as its best key.
+
+    It starts from the scores: a weight that has rounded to 0 has no gradient, and would stay wrong.
+    """
+    linked = aligned.any(dim=-1)
+    scores, aligned = scores[linked], aligned[linked]
     worth = aligned.amax(dim=-1)
-    on_target = (weights * aligned).sum(dim=-1) / worth.clamp(min=1e-6)
-    return -(worth * (on_target + 1e-6).log()).sum() / worth.sum()
+    on_target = (scores.log_softmax(dim=-1) + (aligned / worth[:, None]).log()).logsumexp(dim=-1)
+    return -(worth * on_target).sum() / worth.sum()
 
 
 @dataclass(frozen=True)
@@ -104,8 +109,8 @@ class Learner:
         if self.settings.align and self.alignment_head and probe.record:
             layer, head = self.alignment_head
             aligned = batch.aligned.to(self.device)
-            weights = probe.record[f"{attention_name('cross', layer)}.weights"]
-            loss = loss + self.settings.align * misalignment(weights[:, head].float(), aligned)
+            scores = probe.record[f"{attention_name('cross', layer)}.masked_scores"]
+            loss = loss + self.settings.align * misalignment(scores[:, head].float(), aligned)
         return loss
 
     def step(self, batches: Sequence[Batch]) -> Step:
@@ -117,6 +122,11 @@ class Learner:
                 loss = self.loss(batch) / len(batches)
             loss.backward()
             total += loss.item()
+        for name, parameter in self.network.named_parameters():
+            # It adds the same to every score of a row, so softmax ignores it. Its gradient is only
+            # rounding error, which Adam would follow until the scores were too large for bfloat16.
+            if name.endswith("key.bias") and parameter.grad is not None:
+                parameter.grad.zero_()
         norm = torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip)
         rate = self.learning_rate()
         for optimizer in self.optimizers:
