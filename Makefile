@@ -13,7 +13,7 @@ test: .venv/installed-dev .venv/browser lint
 	$(BIN)/pytest $(if $(PUBLISHED),,-m "not published") $(ARGS)
 
 lint: .venv/installed-dev
-	$(BIN)/ruff check .
+	$(BIN)/ruff check --no-cache .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 

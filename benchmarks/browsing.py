@@ -10,10 +10,18 @@ GRID = "[data-testid=head-grid][data-text]"
 GRID_TEXT = f"document.querySelector('{GRID}')?.dataset.text"
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
-WATCH = """text => { window.elapsed = new Promise(done => addEventListener("keydown", ({timeStamp}) => {
-  const look = () => %s ? setTimeout(() => done(performance.now() - timeStamp)) : requestAnimationFrame(look);
-  look();
-}, {once: true, capture: true})) }"""
+# It looks only when the page changes: looking at every frame would take time from the server.
+WATCH = f"""text => {{ window.elapsed = new Promise((done, fail) => onkeydown = ({{timeStamp}}) => {{
+  onkeydown = null;
+  setTimeout(fail, 120_000, `Nothing was drawn at ${{location}}`);
+  const observer = new MutationObserver(async () => {{
+    if (!(%s)) return;
+    observer.disconnect();
+    await {PAINTED};
+    done(performance.now() - timeStamp);
+  }});
+  observer.observe(document, {{subtree: true, childList: true, characterData: true, attributes: true}});
+}}) }}"""
 
 
 def enter_to_paint(page: Page, is_drawn: str, texts: Sequence[str]) -> float:

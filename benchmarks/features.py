@@ -35,8 +35,8 @@ VIEWS = [
     "page=what_if&lab=ranking",
 ]
 # The script has started, and has ended again.
-SETTLED = """(window.ran ||= document.querySelector('[data-test-script-state=running]'))
-  && document.querySelector('[data-test-script-state=notRunning]') && !(window.ran = null)"""
+SETTLED = """document.querySelector('[data-test-script-state=notRunning]')
+  ? window.ran && !(window.ran = false) : !(window.ran = true)"""
 
 Table = dict[str, dict[str, float]]
 

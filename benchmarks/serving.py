@@ -5,13 +5,14 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from playwright.sync_api import Browser, sync_playwright
+
+from glassformer.dashboard import has_started
 
 ROOT = Path(__file__).parent.parent
 GLASSFORMER = ["-m", "glassformer", "--no-browser", "--port"]
@@ -44,18 +45,11 @@ def serve(
         arguments, stdout=subprocess.DEVNULL, env={**os.environ, **(environment or {})}
     ) as process:
         try:
-            while not _answers(port):
-                if process.poll() is not None:
-                    raise RuntimeError(f"The server did not start: {arguments}")
-                time.sleep(0.02)
+            if not has_started(process, port):
+                raise RuntimeError(f"The server did not start: {arguments}")
             yield Server(f"http://127.0.0.1:{port}", port, process.pid)
         finally:
             process.kill()
-
-
-def _answers(port: int) -> bool:
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager

@@ -33,6 +33,11 @@ class Heads(NamedTuple):
         """The usual ones. A dot product of d_k terms grows like sqrt(d_k), and would saturate softmax."""
         return cls(number, width // number, number, (width // number) ** -0.5)
 
+    @property
+    def group(self) -> int:
+        """How many query heads read each key head."""
+        return self.number // self.key_number
+
 
 class MultiHeadAttention(nn.Module):
     """Concat(head_0, ..., head_h) W_O, where head = softmax(Q K^T / sqrt(d_k)) V"""
@@ -61,7 +66,7 @@ class MultiHeadAttention(nn.Module):
         """x [batch, queries, width] -> [batch, queries, width]"""
         queries = self.query_norm(self.split_heads(self.query(x)))
         queries = probe("queries", self.positions.in_queries_and_keys(queries, keys.size(2), probe))
-        if (group := self.heads.number // self.heads.key_number) > 1:
+        if (group := self.heads.group) > 1:
             keys, values = keys.repeat_interleave(group, dim=1), values.repeat_interleave(group, dim=1)
 
         scores = queries @ keys.transpose(-2, -1) * self.heads.scale

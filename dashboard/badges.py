@@ -64,12 +64,7 @@ def badges(run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
             numbers = {"score": finding.score, "baseline": finding.baseline}
             detail = say("roles.measured", role=say(f"role.{finding.role}"), **numbers)
             if (finding.layer, finding.head) == trained:
-                add(
-                    finding.layer,
-                    finding.head,
-                    "trained",
-                    f"{say('roles.trained')} {detail}",
-                )
+                add(finding.layer, finding.head, "trained", f"{say('roles.trained')} {detail}")
             else:
                 add(finding.layer, finding.head, finding.role, detail)
     if trained:

@@ -45,6 +45,7 @@ def draw() -> None:
     else:
         _tabs(session)
     if view.page == "train":
+        session.update_address_bar()
         draw_switches(session)
         page.draw(session)
     else:
@@ -64,6 +65,7 @@ def _page_with_a_sentence(session: Session, page: ModuleType, busy: DeltaGenerat
     with busy.spinner(say("model.running")):
         with summary:
             run = draw_summary(session, quiet=is_asking(view))
+        session.update_address_bar()
         with st.container(key=f"page-{view.page}", gap="xsmall"):
             if run or is_touring:
                 page.draw(session, run)

@@ -3,8 +3,10 @@
 import os
 import socket
 import sys
+import time
 from argparse import Namespace
 from pathlib import Path
+from subprocess import Popen
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
@@ -58,6 +60,16 @@ def own_link(address: str, port: int) -> str:
     return f"http://{LOOPBACK if address == EVERYWHERE else address}:{port}" + (
         f"/lecturer/{room.secret}" if room else ""
     )
+
+
+def has_started(server: Popen[bytes], port: int) -> bool:
+    """Wait until a server's process listens on loopback, or ends."""
+    while server.poll() is None:
+        with socket.socket() as client:
+            if client.connect_ex((LOOPBACK, port)) == 0:
+                return True
+        time.sleep(0.02)
+    return False
 
 
 def network_addresses() -> list[str]:

@@ -54,12 +54,8 @@ def head_name(view: View, say: Wording) -> str:
 @torch.inference_mode()
 def read_attention(run: Run, view: View, say: Wording) -> Reading:
     kind, words = view.kind, view.unit == "words"
-    layers, mask, axes, hidden = (
-        _measured(run, kind, view.measure),
-        run.mask(kind),
-        axes_of(run, kind, say, words),
-        None,
-    )
+    layers, mask = _measured(run, kind, view.measure), run.mask(kind)
+    axes, hidden = axes_of(run, kind, say, words), None
     if view.measure == "rollout":  # through other tokens, it reaches keys that one layer cannot
         mask = mask | (layers[-1] > 0).any(dim=0)
     if view.sinks:
@@ -131,11 +127,10 @@ def block_maps(run: Run, view: View, say: Wording) -> list[Map]:
     """A block's recorded tensors, under their own names."""
     name, labels = view.block_name, run.axes(view.kind if view.block == "attention" else view.stack)
     if view.block == "attention":
-        queries, keys = run[f"{name}.queries"], run[f"{name}.keys"]
-        shared = view.head // (len(queries) // len(keys))
+        shared = view.head // attention_at(run.model.network, view.kind, view.layer).heads.group
         vectors = [
-            ("Q", queries[view.head], labels.queries),
-            ("K", keys[shared], labels.keys),
+            ("Q", run[f"{name}.queries"][view.head], labels.queries),
+            ("K", run[f"{name}.keys"][shared], labels.keys),
             ("V", run[f"{name}.values"][shared], labels.keys),
         ]
         return [

@@ -218,9 +218,7 @@ def _scene(weights: Tensor, mask: Tensor, queries: Sequence[str], keys: Sequence
     check_size([weights])
     names = {"kind": "given", "rows": say("rows.text"), "columns": say("columns.given"), "predicted": None}
     axes = names | {"queries": list(map(_label, queries)), "keys": list(map(_label, keys))}
-    scene = grid_scene(list(weights), mask, axes) | {
-        "text": " ".join(map(str, queries)),
-    }
+    scene = grid_scene(list(weights), mask, axes) | {"text": " ".join(map(str, queries))}
     if not 0 <= weights.min() <= weights.max() <= 1.000001:  # scores, say, and not weights
         scene["limit"] = float(weights.nan_to_num(posinf=0, neginf=0).abs().max()) or 1
     return scene

@@ -47,41 +47,46 @@ def drawn(chart: Map) -> Scene:
     }
 
 
-def grid_scene(
-    layers: Sequence[Tensor], mask: Tensor, axes: dict[str, Any], chosen: int | None = None
-) -> Scene:
-    """Each of `layers` is [heads, queries, keys]. With `chosen`, only that head goes in full."""
+def head_grid(layers: Sequence[Tensor], mask: Tensor, shrink: bool) -> Scene:
+    """Every head of every layer, and the layer's mean as one more head."""
+    window = [-(-size // THUMBNAIL) for size in mask.shape]
+
+    def small(maps: Tensor) -> Tensor:
+        # A thumbnail keeps each block's largest weight, or a sharp diagonal would fade away.
+        return F.max_pool2d(maps, window, ceil_mode=True) if shrink else maps
+
+    rows = [torch.cat([small(layer), small(layer.mean(dim=0, keepdim=True))]) for layer in layers]
+    return {"weights": packed(torch.stack(rows)), "grid_mask": packed(small(mask[None].float())[0] > 0)}
+
+
+def place_in_grid(view: View, heads: int) -> int:
+    return view.layer * (heads + 1) + (heads if view.mean else view.head)
+
+
+def grid_scene(layers: Sequence[Tensor], mask: Tensor, axes: dict[str, Any], shrink: bool = False) -> Scene:
+    """Each of `layers` is [heads, queries, keys]."""
     best, strongest = torch.full(mask.shape, -torch.inf), torch.zeros(mask.shape, dtype=torch.long)
-    shrink = chosen is not None
-    window = [-(-size // THUMBNAIL) if shrink else 1 for size in mask.shape]
-    scene: Scene = {"type": "attention", "axes": axes, "mask": packed(mask), "masked": not mask.all()}
-    maps = []
     for index, layer in enumerate(layers):
         values, heads = layer.max(dim=0)
         strongest = torch.where(values > best, index * len(layer) + heads, strongest)
         best = torch.maximum(best, values)
-        # The mean over a layer's heads is drawn as one more head.
-        row = [layer, layer.mean(dim=0, keepdim=True)]
-        # A thumbnail keeps each block's largest weight, or a sharp diagonal would fade away.
-        maps.append(
-            torch.cat([F.max_pool2d(part, window, ceil_mode=True) if shrink else part for part in row])
-        )
-        if chosen is not None and chosen // len(maps[0]) == index:
-            scene["in_full"] = {"index": chosen, "map": packed(torch.cat(row)[chosen % len(maps[0])])}
-    small_mask = F.max_pool2d(mask[None].float(), window, ceil_mode=True)[0] > 0
-    return scene | {
-        "weights": packed(torch.stack(maps)),
-        "grid_mask": packed(small_mask),
+    return head_grid(layers, mask, shrink) | {
+        "type": "attention",
+        "axes": axes,
+        "mask": packed(mask),
+        "masked": not mask.all(),
         "strongest": packed(strongest),
     }
 
 
 def attention_scene(run: Run, view: View, say: Wording, most_cells: float = MOST_CELLS) -> Scene:
     layers, mask, axes, quantity, hidden = read_attention(run, view, say)
-    heads = len(layers[0])
-    chosen = view.layer * (heads + 1) + (heads if view.mean else view.head)
-    shrinks = len(layers) * (heads + 1) * mask.numel() > most_cells
-    scene = grid_scene(layers, mask, axes, chosen if shrinks else None)
+    shrink = len(layers) * (len(layers[0]) + 1) * mask.numel() > most_cells
+    scene = grid_scene(layers, mask, axes, shrink)
+    if shrink:
+        layer = layers[view.layer]
+        in_full = layer.mean(dim=0) if view.mean else layer[view.head]
+        scene["in_full"] = {"index": place_in_grid(view, len(layer)), "map": packed(in_full)}
     if hidden is not None:
         scene["hidden"] = [hidden_share(shares, say) for layer in hidden for shares in (*layer, layer)]
     return scene | {"text": run.text, "quantity": quantity}

@@ -65,12 +65,16 @@ class Session:
             self.room.post(view=shared(self.view))
         self.say = Wording(self.view.lang)
 
-        state.view, state.examples_seen = self.view, self.loaded.examples
+        state.view, state.link, state.examples_seen = self.view, link, self.loaded.examples
         state.pop("changes", None)  # only now, since a newer run can stop this one at any line
         untouched = self.view == opening and not link and name == default_name()
-        state.link = {} if untouched else as_link(self.view, opening)
-        if state.link != link:
-            st.query_params.from_dict(state.link)
+        self._new_link = {} if untouched else as_link(self.view, opening)
+
+    def update_address_bar(self) -> None:
+        """This keeps the browser busy for a while, so it waits until the model is done with the cores."""
+        if self._new_link != self.link:
+            st.session_state.link = self._new_link
+            st.query_params.from_dict(self._new_link)
 
     def load(self, name: str) -> Loaded:
         """A student has the models that the lecturer opened, and learns nothing of any other."""

@@ -1,15 +1,13 @@
 """The dashboard in a desktop window. The window needs the main thread, so the server has its own process."""
 
 import signal
-import socket
 import subprocess
 import sys
-import time
 from threading import Thread
 
 from glassformer.errors import InputError
 
-from .launcher import LOOPBACK, own_link
+from .launcher import LOOPBACK, has_started, own_link
 
 ADVICE = 'In the clone, run: pip install ".[window]"'
 
@@ -22,10 +20,8 @@ def open_window(port: int) -> None:
     # The server reads its standard input only to learn that this process has gone, however it went.
     command = [sys.executable, "-m", __name__, "--no-browser", "--port", str(port)]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as server:
-        while not _answers(port):
-            if server.poll() is not None:
-                raise InputError("The server did not start.")
-            time.sleep(0.05)
+        if not has_started(server, port):
+            raise InputError("The server did not start.")
         webview.settings["ALLOW_DOWNLOADS"] = True
         webview.create_window(
             "Glassformer", own_link(LOOPBACK, port), width=1366, height=800, text_select=True
@@ -34,11 +30,6 @@ def open_window(port: int) -> None:
             webview.start()
         except webview.WebViewException as error:
             raise InputError(f"No window could be opened: {error} {ADVICE}") from error
-
-
-def _answers(port: int) -> bool:
-    with socket.socket() as client:
-        return client.connect_ex((LOOPBACK, port)) == 0
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def work_out(
     """From the recorded queries, keys, values and mask. Only the other heads' outputs are taken as given."""
     kind, layer, head = at
     name, heads = attention_name(kind, layer), attention.heads
-    shared = head // (heads.number // heads.key_number)
+    shared = head // heads.group
     query = tensors[f"{name}.queries"][head, row]
     keys, values = tensors[f"{name}.keys"][shared], tensors[f"{name}.values"][shared]
 

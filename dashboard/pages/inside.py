@@ -18,11 +18,8 @@ def draw(session: Session, run: Run) -> None:
     view, say = session.view, session.say
     component.show(session, diagram_scene(run, view, say))
     formula, source = explained(session.model, view)
-    about = (
-        "no_position"
-        if view.block == "embedding" and "P[" not in formula
-        else view.block.removeprefix("last_")
-    )
+    adds_none = view.block == "embedding" and f"{view.block_name}.positions" not in run.tensors
+    about = "no_position" if adds_none else view.block.removeprefix("last_")
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.markdown(say(f"about.{about}"), width="stretch")
         st.markdown(f"${formula}$", width="content")

@@ -14,7 +14,7 @@ from .. import component, costs, ranking
 from ..badges import switch_badges
 from ..maps import Map, head_maps
 from ..output_line import output_text
-from ..scenes import Scene, attention_scene, drawn
+from ..scenes import Scene, drawn, head_grid, place_in_grid
 from ..session import Session
 from ..view import NO_SWITCHES, View
 
@@ -82,9 +82,9 @@ def picture(session: Session, run: Run) -> None:
         "findings": [] if view.page == "tour" else _findings(session, before, run),
     }
     if view.lab == "heads":
-        grid, slots = attention_scene(run, view.raw, say, most_cells=0), session.model.heads(view.kind) + 1
-        scene["grid"] = {name: grid[name] for name in ("weights", "grid_mask", "text")} | {
-            "chosen": view.layer * slots + (slots - 1 if view.mean else view.head),
+        scene["grid"] = head_grid(run.layers(view.kind), run.mask(view.kind), shrink=True) | {
+            "text": run.text,
+            "chosen": place_in_grid(view, session.model.heads(view.kind)),
             "badges": switch_badges(run, view.kind, say),
             "click": view.click,
         }

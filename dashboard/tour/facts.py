@@ -14,6 +14,7 @@ from ..badges import sinks_of
 from ..inside.arithmetic import chosen_cell
 from ..pages.what_if import intact, order_sensitivity, top_weight
 from ..session import Session
+from ..view import View
 
 Facts = dict[str, Any]
 PRONOUN = regex.compile(r"[它他她]们?.?|it|he|she|they|him|her|them", regex.I)
@@ -42,13 +43,13 @@ def positions(session: Session, run: Run) -> Facts:
 
 
 def self_attention(session: Session, run: Run) -> Facts:
-    view, axes = session.view, run.axes(session.view.kind)
-    row, key = chosen_cell(run, view)
-    return {
-        "query": axes.queries[row],
-        "key": axes.keys[key],
-        "share": float(run.layers(view.kind)[view.layer][view.head, row, key]),
-    }
+    return _link(run, session.view, *chosen_cell(run, session.view))
+
+
+def _link(run: Run, view: View, row: int, key: int) -> Facts:
+    queries = run.predicted_tokens if view.kind == "cross" else run.axes(view.kind).queries
+    share = float(run.layers(view.kind)[view.layer][view.head, row, key])
+    return {"query": queries[row], "key": run.axes(view.kind).keys[key], "share": share}
 
 
 def pronoun_row(run: Run) -> int:
@@ -105,10 +106,7 @@ def masks(session: Session, run: Run) -> Facts:
 
 
 def cross(session: Session, run: Run) -> Facts:
-    view = session.view
-    row, key = chosen_cell(run, view, ideal=1)
-    share = float(run.layers("cross")[view.layer][view.head, row, key])
-    return {"query": run.predicted_tokens[row], "key": run.source_tokens[key], "share": share}
+    return _link(run, session.view, *chosen_cell(run, session.view, ideal=1))
 
 
 def decoding(session: Session, run: Run) -> Facts:
