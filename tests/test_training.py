@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import glassformer
+from glassformer.core import Shape, original_transformer
 from glassformer.pretrained.training import trainer
 from glassformer.pretrained.training.aligner import agreed_links
 from glassformer.pretrained.training.batches import Batches
@@ -47,6 +48,17 @@ def test_it_learns_both_directions_of_any_two_languages(train, cli, pairs, tmp_p
 
     cli("train", pairs, "-o", tmp_path / "more", "--start-from", tmp_path / "model", "--steps", 1)
     assert glassformer.load(tmp_path / "more").run("the red cat").output == "le chat rouge"
+
+
+def test_the_keys_biases_do_not_wander(train, tmp_path):
+    """Softmax cannot see them, so any change would be rounding error at work."""
+    train("--steps", 20)
+    network = glassformer.load(tmp_path / "model").network
+    torch.manual_seed(0)
+    start = original_transformer(Shape(len(network.table.weight), 32, 2, 64, 1, 1), 0)
+    for name, moved in (("key.bias", False), ("query.bias", True)):
+        path = f"decoder.layers.0.cross.sublayer.{name}"
+        assert torch.allclose(network.get_parameter(path), start.get_parameter(path), atol=2e-4) != moved
 
 
 def test_a_killed_run_leaves_no_model_and_resumes(train, tmp_path, monkeypatch):
