@@ -144,15 +144,14 @@ def embedding_sum(run: Run, say: Wording, height: int = HEIGHT) -> go.Figure:
     limit = _most(parts[-1])
     titles = [say(f"chart.{name}") for name in names]
     figure = make_subplots(1, len(parts), shared_yaxes=True, horizontal_spacing=0.025, subplot_titles=titles)
-    for column, values in enumerate(parts, start=1):
-        hover = f"%{{y}}, {say('chart.dimension')} %{{x}}"
-        figure.add_trace(_heatmap(values, limit, hover, say("chart.value"), showscale=column == 1), 1, column)
-    # Rows go by number, since Plotly would merge two tokens that have one label.
+    # With its position, since Plotly would merge two rows that have one label.
     labels = [
         f"{escape(token, quote=False)} · {position}" for position, token in enumerate(run.axes(stack).keys)
     ]
-    figure.update_yaxes(
-        tickvals=list(range(len(labels))), ticktext=labels, autorange="reversed", showgrid=False
-    )
+    for column, values in enumerate(parts, start=1):
+        hover = f"%{{y}}, {say('chart.dimension')} %{{x}}"
+        cells = _heatmap(values, limit, hover, say("chart.value"), y=labels, showscale=column == 1)
+        figure.add_trace(cells, 1, column)
+    figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
     figure.update_xaxes(title=say("chart.dimension"))
-    return finished(figure, height=max(height, 14 * len(labels)))
+    return finished(figure, height=max(height, min(20 * len(labels), 2 * height)))

@@ -12,7 +12,7 @@ from .session import Session, change
 from .switch_tags import switch_tags
 from .view import NO_SWITCHES, View
 
-STREAM_AFTER_SECONDS = 0.15  # a quicker output is shown whole
+STREAM_EVERY_SECONDS = 0.2  # showing each token would take the browser longer than writing it takes
 
 
 def draw_switches(session: Session) -> None:
@@ -29,13 +29,15 @@ def draw_summary(session: Session, quiet: bool) -> Run | None:
     """Run the model. While the class is guessing, it is `quiet` about the output."""
     view, say, model = session.view, session.say, session.model
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-    started, slot = time.monotonic(), row.container(key="output").empty()
+    shown_at, slot = time.monotonic(), row.container(key="output").empty()
     with row:
         draw_switches(session)
 
     def stream(text: str) -> None:
-        if not quiet and time.monotonic() - started > STREAM_AFTER_SECONDS:
+        nonlocal shown_at
+        if not quiet and time.monotonic() - shown_at > STREAM_EVERY_SECONDS:
             slot.html(output_html(say("how.writing"), [f"{text}▍"]))
+            shown_at = time.monotonic()
 
     if session.model_error:
         offer_download(session, session.model_error, "model")

@@ -1,6 +1,8 @@
 // A table with a row for each token, whose cells are words, numbers, bars or vectors.
 
-function vectorStrip(column, matrix, row, { colours, tip, say }) {
+const ROWS_IN_VIEW = 24; // on each side of the chosen one
+
+function vectorCanvas(column, matrix, row, { colours, tip, say }) {
   const scale = colours.signed(column.limit);
   const image = new ImageData(matrix.columns, 1);
   for (const i of range(matrix.columns)) image.data.set([...scale.colour(matrix.at(row, i)), 255 * scale.opacity(matrix.at(row, i))], 4 * i);
@@ -12,15 +14,26 @@ function vectorStrip(column, matrix, row, { colours, tip, say }) {
   };
   const canvas = el("canvas", { width: matrix.columns, height: 1, ...pointing(point, tip.hide) });
   canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
-  const [left, width] = column.marked ?? [];
-  return el(".strip", {}, canvas, column.marked && el("i", { style: `left:${100 * left}%; width:${100 * width}%` }));
+  return canvas;
 }
 
-function ledgerCells(column, tools) {
-  if (column.kind === "strips") {
-    const [matrix] = matrices(column.values);
-    return range(matrix.rows).map((row) => el("td.strips", {}, vectorStrip(column, matrix, row, tools)));
-  }
+// A thousand canvases take seconds, so those far from the chosen row wait until they are scrolled to.
+function vectorCells(column, tools, chosen) {
+  const [matrix] = matrices(column.values);
+  const [left, width] = column.marked ?? [];
+  const strips = range(matrix.rows).map(() => el(".strip", {}, column.marked && el("i", { style: `left:${100 * left}%; width:${100 * width}%` })));
+  const paint = (strip) => {
+    observer.unobserve(strip);
+    strip.prepend(vectorCanvas(column, matrix, strips.indexOf(strip), tools));
+  };
+  const observer = new IntersectionObserver((seen) => seen.forEach((each) => each.isIntersecting && paint(each.target)));
+  tools.signal.addEventListener("abort", () => observer.disconnect());
+  strips.forEach((strip, row) => (Math.abs(row - chosen) < ROWS_IN_VIEW ? paint(strip) : observer.observe(strip)));
+  return strips.map((strip) => el("td.strips", {}, strip));
+}
+
+function ledgerCells(column, tools, chosen = 0) {
+  if (column.kind === "strips") return vectorCells(column, tools, chosen);
   return column.values.map((value, row) => {
     const share = column.shares?.[row];
     const cell = el(`td.${column.kind}${column.faint ? ".faint" : ""}`, {}, column.kind === "bars" ? el(`span.${column.colour}`, {}, value) : value);
@@ -32,7 +45,7 @@ function ledgerCells(column, tools) {
 
 function ledgerPanel(ledger, tools) {
   const { columns, chosen, sends, keeps, scrolls, first = 0 } = ledger;
-  const cells = columns.map((column) => ledgerCells(column, tools));
+  const cells = columns.map((column) => ledgerCells(column, tools, chosen));
   const margin = (side) =>
     columns.some((column) => column[side]) &&
     el("tr", {}, columns.map(({ kind, [side]: content }) => (content?.kind ? ledgerCells(content, tools)[0] : el(`td.${kind}`, {}, content))));
@@ -42,7 +55,7 @@ function ledgerPanel(ledger, tools) {
     return el("tr", sends ? picking : {}, cells.map((column) => column[row]));
   });
   const titles = el("tr", {}, columns.map((column) => el(`th.${column.kind}`, {}, column.title)));
-  const table = el(".scroller", {}, el("table", {}, el("thead", {}, titles, margin("head")), el("tbody", {}, rows), el("tfoot", {}, margin("foot"))));
+  const table = el(rows.length > 2 * ROWS_IN_VIEW ? ".scroller.long" : ".scroller", {}, el("table", {}, el("thead", {}, titles, margin("head")), el("tbody", {}, rows), el("tfoot", {}, margin("foot"))));
   const slider =
     scrolls && el("input", { type: "range", max: scrolls.rows - 1, value: scrolls.row, "aria-label": tools.say.token, onchange: () => tools.send({ row: slider.value }) });
   const sum = ledger.sum && el(".sum", { "data-testid": "cell-sum" }, ledger.sum.map((line) => el("div", {}, line)));

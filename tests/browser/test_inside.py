@@ -68,3 +68,10 @@ def test_every_block_opens_and_says_only_what_is_true(visit, tiny, family):
         if index == 2:
             titles = page.locator(".of-ledger th").all_inner_texts()
             assert any("√" in title for title in titles) == (family != "t5") == ("+ bias" not in titles)
+
+
+def test_a_long_tables_vectors_are_drawn_when_scrolled_to(visit):
+    page = visit(page="inside", text="the cat " * 50, target="猫", kind="encoder", row=0, key=0)
+    last = page.locator(".of-ledger tbody").first.locator("tr").last
+    last.scroll_into_view_if_needed()
+    expect(last.locator("canvas")).to_have_count(3)  # its key, its value, and the value times its weight
