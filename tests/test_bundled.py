@@ -58,3 +58,9 @@ def test_the_alignment_head_follows_words_that_change_places(model):
         run = model.run(text, target=target)
         axes, top = run.axes("cross", words=True), run.attention("cross", words=True)[layer, head].argmax(-1)
         assert {word: axes.keys[top[axes.predicted.index(word)]] for word in expected} == expected
+
+
+def test_every_score_is_of_a_size_that_a_student_can_follow(model):
+    for text in KEY_WORDS:
+        scores = [tensor for name, tensor in model.run(text).tensors.items() if name.endswith(".scores")]
+        assert max(tensor.abs().max() for tensor in scores) < 100
