@@ -200,7 +200,7 @@ def _glyphs() -> set[int]:
         code
         for family in FAMILIES
         for code in font_manager.get_font(
-            font_manager.findfont(font_manager.FontProperties([family]))
+            font_manager.findfont(font_manager.FontProperties(family=family))
         ).get_charmap()
     }
 

@@ -118,7 +118,7 @@ def test_markup_stays_text(visit, model):
     choose(page, "Positions")
     choose(page, "Your sentence")
     expect(page.locator(".ytick", has_text="·")).to_have_text(
-        [f"{token} · {i}" for i, token in enumerate(run.source_tokens)]
+        [f"{token} · {i}" for i, token in enumerate(run.source_tokens)][::-1]  # Plotly starts at the bottom
     )
 
 
