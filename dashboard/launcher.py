@@ -30,6 +30,9 @@ def launch(options: Namespace) -> None:
         raise InputError("Choose either --classroom or --window.")
     address = options.address or (EVERYWHERE if options.classroom else LOOPBACK)
     port = _free_port(address, options.port)
+    if options.classroom:
+        # Torch's threads wait for each other, so one that shares its core with the pages holds up all.
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (psutil.cpu_count(logical=False) or 1) - 1)))
     if options.model is not None:
         glassformer.load(options.model)  # so that a download shows here, and a bad name is reported at once
         os.environ[MODEL_VARIABLE] = options.model
