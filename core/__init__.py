@@ -20,6 +20,7 @@ from .decoding import Drafts, Sampling, generate, greedy
 from .edits import combined, cut_link, in_blocks, sliding_window, zero_heads
 from .embedding import Embedding, Output, PairEmbedding
 from .layers import FeedForward, GatedFeedForward, Layer, PostNorm, PreNorm
+from .linear import by_columns
 from .masks import look_ahead_mask
 from .names import Head, attention_at, attention_name, residual_at
 from .original import Shape, original_layer, original_transformer
@@ -70,6 +71,7 @@ __all__ = [
     "beam_search",
     "best_head",
     "blockwise_attention",
+    "by_columns",
     "capture",
     "combined",
     "compare_costs",

@@ -1,7 +1,9 @@
 """x W^T + b, where nearly all of a Transformer's time goes.
 
-Torch ships two libraries for it. Its default takes twice as long as oneDNN on AMD processors.
+Torch has three ways to compute it. On AMD processors, its default takes twice as long as the others.
 """
+
+from functools import lru_cache
 
 import torch
 import torch.nn.functional as F
@@ -9,16 +11,40 @@ from torch import Tensor, nn
 
 ON_X86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 ONE_DNN = getattr(torch.ops.mkldnn, "_linear_pointwise", None) if ON_X86 else None
-WORTH_THE_CALL = 100_000  # multiplications
+WORTH_THE_CALL = 100_000  # multiplications, to pay for oneDNN or for another thread
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    is_large = x.numel() * weight.size(0) > WORTH_THE_CALL
-    if is_large and ONE_DNN and torch.is_inference_mode_enabled() and x.is_cpu and x.dtype == torch.float32:
-        return ONE_DNN.default(x, weight, bias, "none", [], "")
+    if ON_X86 and torch.is_inference_mode_enabled() and x.is_cpu and x.dtype == torch.float32:
+        outputs, inputs = weight.shape
+        if x.numel() == inputs and weight.stride() == (1, outputs):
+            y = sum_of_columns(x.ravel(), weight)
+            return (y if bias is None else y.add_(bias)).view(*x.shape[:-1], outputs)
+        if ONE_DNN and x.numel() * outputs > WORTH_THE_CALL:
+            return ONE_DNN.default(x, weight, bias, "none", [], "")
     return F.linear(x, weight, bias)
 
 
 class Linear(nn.Linear):
     def forward(self, x: Tensor) -> Tensor:
         return linear(x, self.weight, self.bias)
+
+
+def by_columns(weight: Tensor) -> Tensor:
+    """The same matrix in float32, with each column in one piece of memory."""
+    if weight.T.is_contiguous():
+        return weight.float()
+    return torch.empty(weight.T.shape).copy_(weight.T).T
+
+
+def sum_of_columns(x: Tensor, weight: Tensor) -> Tensor:
+    """W x is W's columns, weighted by x and added up. A step of decoding has just one such x."""
+    threads = min(torch.get_num_threads(), 1 + weight.numel() // WORTH_THE_CALL)
+    sums, *_ = torch.embedding_bag(weight.detach().T, *_shares(x.numel(), threads), per_sample_weights=x)
+    return sums.sum(dim=0) if threads > 1 else sums
+
+
+@lru_cache
+def _shares(columns: int, threads: int) -> tuple[Tensor, Tensor]:
+    """Every column's number, and where each thread's share of them begins."""
+    return torch.arange(columns), torch.arange(threads) * columns // threads

@@ -10,6 +10,7 @@ from glassformer.errors import InputError
 from . import folder
 from .bilingual import MAX_TOKENS
 from .findings import load_findings
+from .layout import laid_out
 from .model import Model
 
 BUNDLED_NAME = "en-zh"
@@ -47,6 +48,8 @@ def load(
 
 def _own(path: Path) -> Model:
     trained = folder.load(path)
+    for name, weight in trained.network.named_parameters():
+        weight.data = laid_out(weight.data, trained.network, name)
     about = trained.alignment_head, trained.examples, load_findings(path)
     return Model(
         trained.network, trained.tokenizer, "Glassformer", MAX_TOKENS, *about, name=path.resolve().name

@@ -105,6 +105,18 @@ def test_the_lens_on_the_last_layer_is_the_output(each):
         close(core.logit_lens(each.network, run[f"{last}.{name}"]), run.probabilities)
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_storing_by_columns_keeps_every_value(dtype):
+    stored = torch.arange(12, dtype=dtype).view(3, 4)
+    for weight in (stored, stored.T, stored.T[1:3]):
+        laid = core.by_columns(weight)
+        assert (laid.tolist(), laid.dtype, laid.stride()) == (
+            weight.tolist(),
+            torch.float32,
+            (1, len(weight)),
+        )
+
+
 def test_nearest_tokens_go_by_direction():
     table = torch.tensor([[1.0, 0], [50, 50], [3, 4], [-1, 0]])
     cosines, tokens = core.nearest_tokens(table, torch.tensor([0]), 2)
@@ -116,7 +128,8 @@ def test_the_fast_linear_equals_torchs_on_any_layout(shape):
     dice = torch.Generator().manual_seed(0)
     x, stored = torch.randn(shape, generator=dice), torch.randn(600, 1200, generator=dice) / 25
     with torch.inference_mode():
-        for weight in (stored[:, :600].contiguous(), stored.T, stored.T[600:]):
+        narrow = core.by_columns(stored[:7, :600])
+        for weight in (stored[:, :600].contiguous(), stored.T, stored.T[600:], narrow):
             for bias in (None, weight[:, 0].clone()):
                 close(linear(x, weight, bias), F.linear(x, weight, bias))
                 close(

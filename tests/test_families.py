@@ -1,8 +1,11 @@
 """Every family against `transformers` in eager float32: tiny random models, and published checkpoints."""
 
+import shutil
+
 import pytest
 import torch
 import transformers as tf
+from safetensors.torch import load_file, save_file
 from torch.testing import assert_close
 
 import glassformer
@@ -44,6 +47,20 @@ def assert_same(ours, tokenizer, theirs, text, pair=None):
 def test_tiny_models_match_transformers(tiny, family, text):
     folder, tokenizer, theirs = tiny(family)
     assert_same(glassformer.load(folder), tokenizer, theirs, text)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_half_precision_files_are_computed_in_full(tiny, family, tmp_path):
+    folder, tokenizer, theirs = tiny(family)
+    path = shutil.copytree(folder, tmp_path / family) / "model.safetensors"
+    save_file({name: weight.bfloat16() for name, weight in load_file(folder / path.name).items()}, path)
+    rounded = type(theirs).from_pretrained(path.parent, attn_implementation="eager", dtype=torch.float32)
+    assert_same(glassformer.load(path.parent), tokenizer, rounded, "Birds can fly")
+
+
+def test_tied_weights_are_held_once(tiny):
+    network = glassformer.load(tiny("gpt2")[0]).network
+    assert network.table.weight.data_ptr() == network.output.table.weight.data_ptr()
 
 
 @pytest.mark.published

@@ -44,7 +44,7 @@ def convert(weights: Weights, config: Config) -> None:
         weights[name] = weights[name].t()
         if "c_attn" in name:
             for part, third in zip("qkv", weights.pop(name).chunk(3), strict=True):
-                weights[name.replace("c_attn", part)] = third.contiguous()
+                weights[name.replace("c_attn", part)] = third
 
 
 FAMILY = Family(

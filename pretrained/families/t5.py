@@ -59,7 +59,7 @@ def convert(weights: Weights, config: Config) -> None:
     # The first T5, whose output shares the embeddings, scales the decoder's last states down.
     if config.get("scale_decoder_outputs", config["tie_word_embeddings"]):
         name = "decoder.final_layer_norm.weight"
-        weights[name] = weights[name] * config["d_model"] ** -0.5
+        weights[name] = weights[name].float() * config["d_model"] ** -0.5
 
 
 def _stack_names(stack: str, last: int) -> dict[str, str]:

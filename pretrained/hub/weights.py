@@ -14,6 +14,7 @@ from glassformer.errors import InputError
 
 from ..families import Config, Family
 from ..folder import damaged
+from ..layout import laid_out
 from .sources import Folder
 
 INDEX = "model.safetensors.index.json"
@@ -33,7 +34,7 @@ def read_weights(paths: list[Path]) -> dict[str, Tensor]:
         try:
             # weights_only accepts tensors and plain containers, and refuses anything that would run code.
             stored = torch.load(path, "cpu", weights_only=True) if path.suffix == ".bin" else load_file(path)
-            weights |= {WRAPPER.sub("", name): tensor.float() for name, tensor in stored.items()}
+            weights |= {WRAPPER.sub("", name): tensor.detach() for name, tensor in stored.items()}
         except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, AttributeError) as error:
             raise damaged(path) from error
     return weights
@@ -52,10 +53,11 @@ def fill(network: Transformer, weights: dict[str, Tensor], family: Family, confi
     if config["tie_word_embeddings"] and table in weights:
         weights.setdefault("lm_head.weight", weights[table])
     if network.output and "output.bias" in weights:
-        network.output.bias = nn.Parameter(weights["output.bias"], requires_grad=False)
+        network.output.bias = nn.Parameter(weights["output.bias"].float(), requires_grad=False)
     if not network.decoder and f"{family.names['output.table']}.weight" not in weights:
         network.output = None
 
+    ready: dict[Tensor, Tensor] = {}  # so that tied weights stay one tensor
     for path, module in network.named_modules():
         for leaf, empty in (
             list(module.named_parameters(recurse=False)) if module is not network.output else ()
@@ -69,4 +71,6 @@ def fill(network: Transformer, weights: dict[str, Tensor], family: Family, confi
                 message = f"The weights do not match config.json: {name} is missing, or has another shape."
                 raise InputError(message, "mismatch", tensor=name)
             else:
-                setattr(module, leaf, nn.Parameter(weights[name], requires_grad=False))
+                if (stored := weights[name]) not in ready:
+                    ready[stored] = laid_out(stored, network, path)
+                setattr(module, leaf, nn.Parameter(ready[stored], requires_grad=False))
