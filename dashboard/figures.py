@@ -136,7 +136,7 @@ def _most(values: Tensor) -> float:
 def embedding_sum(run: Run, say: Wording, height: int = HEIGHT) -> go.Figure:
     stack = run.kinds[0]
     names = [
-        name for name in ("tokens", "positions", "segments") if f"{stack}.embedding.{name}" in run.tensors
+        name for name in ("tokens", "positions", "segments") if f"{stack}.embedding.{name}" in run.recorded
     ]
     parts = [run[f"{stack}.embedding.{name}"] for name in names]
     if len(parts) > 1:  # BERT goes on to norm it, so its sum is not among the recorded tensors

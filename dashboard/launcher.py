@@ -30,6 +30,8 @@ def launch(options: Namespace) -> None:
         raise InputError("Choose either --classroom or --window.")
     address = options.address or (EVERYWHERE if options.classroom else LOOPBACK)
     port = _free_port(address, options.port)
+    # On Linux, torch's idle threads spin for milliseconds, on cores that the browser needs for drawing.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     if options.classroom:
         # Torch's threads wait for each other, so one that shares its core with the pages holds up all.
         os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (psutil.cpu_count(logical=False) or 1) - 1)))

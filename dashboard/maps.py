@@ -143,7 +143,7 @@ def block_maps(run: Run, view: View, say: Wording) -> list[Map]:
         "feed_forward": ["widened", "activated", "output"],
     }.get(view.block, ["passed", "output", "sum", "normed"])
     names = [f"{view.stack}.states"] if view.block == "output" else [f"{name}.{part}" for part in parts]
-    return [vector_map(each, run[each], labels.queries, say) for each in names if each in run.tensors]
+    return [vector_map(each, run[each], labels.queries, say) for each in names if each in run.recorded]
 
 
 def hidden_share(shares: Tensor, say: Wording) -> str:

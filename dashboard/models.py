@@ -27,7 +27,7 @@ MODELS_KEPT = 3  # beside the bundled one and the one that the server was starte
 LEAST_RUN_BYTES = 80_000_000  # of runs kept for a model; a larger model keeps up to its own size
 RUNS_KEPT = 64
 RANKINGS_KEPT = 8
-RECORDED = ["*.embedding.*", "*.values", "*.states"]
+RECORDED = ["*.embedding.*", "*.values"]
 
 
 class Loaded:
@@ -39,7 +39,8 @@ class Loaded:
         budget = max(LEAST_RUN_BYTES, 4 * self.size)
 
         def size(run: Run) -> int:
-            return max(budget // RUNS_KEPT, sum(tensor.nbytes for tensor in run.tensors.values()))
+            logits = 4 * len(run.target_ids or run.source_ids) * self.model.network.table.num_embeddings
+            return max(budget // RUNS_KEPT, logits + sum(tensor.nbytes for tensor in run.recorded.values()))
 
         self._runs: LRUCache[object, Run] = LRUCache(budget, getsizeof=size)
         self._rankings: LRUCache[object, DataFrame] = LRUCache(RANKINGS_KEPT)

@@ -145,7 +145,7 @@ class Model:
             written_ids=written,
             first_step=len(prompt.start) - 1,
             stopped_at_limit=target is None and bool(written) and written[-1] not in self.tokenizer.ends,
-            tensors=tensors,
+            recorded=tensors,
             search=search,
             model=self,
             switches=switches,
@@ -164,7 +164,7 @@ class Model:
         targets = padded([run.target_ids for run in runs], self.tokenizer.pad)
         records = recorded(*self.switched(switches), sources, targets, record)
         return [
-            replace(run, source_ids=source, target_ids=target, tensors=tensors, switches=switches, edited=())
+            replace(run, source_ids=source, target_ids=target, recorded=tensors, switches=switches, edited=())
             for run, source, target, tensors in zip(
                 runs, sources.tolist(), targets.tolist(), records, strict=True
             )

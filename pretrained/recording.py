@@ -16,7 +16,7 @@ class Selection(dict[str, Tensor]):
     """A record that keeps only the tensors that were asked for, and those that every run needs."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        always = ["*.weights", "*mask", "logits"]
+        always = ["*.weights", "*mask", "*.states", "logits"]
         self.is_wanted = re.compile("|".join(map(fnmatch.translate, [*patterns, *always]))).match
         self.offered: list[str] = []
 
@@ -30,8 +30,13 @@ def recorded(
     network: Transformer, probe: Probe, sources: Tensor, targets: Tensor, wanted: Sequence[str]
 ) -> list[dict[str, Tensor]]:
     """For each row of the batch, its tensors by name."""
-    record = Selection([wanted] if isinstance(wanted, str) else wanted)
-    network(sources, targets, replace(probe, record=record))
+    patterns = [wanted] if isinstance(wanted, str) else wanted
+    record = Selection(patterns)
+    probe = replace(probe, record=record)
+    states = network.states(sources, targets, probe)
+    # The logits take a fifth of BERT's time. Unless they are named, the run works them out if they are read.
+    if any(fnmatch.fnmatchcase("logits", pattern) for pattern in [*patterns, *probe.edits]):
+        network.predict(states, probe)
     for pattern in probe.edits:
         if not fnmatch.filter(record.offered, pattern):
             raise unknown_name(pattern, record.offered)

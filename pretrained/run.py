@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor
 
-from glassformer.core import Search, Switches, attention_name, merge_words
+from glassformer.core import NO_PROBE, Search, Switches, attention_name, merge_words
 from glassformer.errors import InputError
 
 from .tokens import Tokenizer
@@ -39,7 +39,7 @@ class Run:
     written_ids: list[int] = field(repr=False)  # the output
     first_step: int = field(repr=False)  # the decoder's row that predicts the output's first token
     stopped_at_limit: bool
-    tensors: dict[str, Tensor] = field(repr=False)  # by name, without the batch axis
+    recorded: dict[str, Tensor] = field(repr=False)  # by name, without the batch axis
     search: Search | None = field(repr=False)  # the tree, after a beam search
     model: "Model" = field(repr=False)
     switches: Switches = field(repr=False)
@@ -48,9 +48,19 @@ class Run:
     forced: int = field(repr=False)  # how many of its first tokens were given
 
     def __getitem__(self, name: str) -> Tensor:
-        if name not in self.tensors:
+        if name == "logits":
+            return self.logits
+        if name not in self.recorded:
             raise unknown_name(name, self.tensors)
-        return self.tensors[name]
+        return self.recorded[name]
+
+    @cached_property
+    def tensors(self) -> dict[str, Tensor]:
+        return self.recorded | ({"logits": self.logits} if self.has_logits else {})
+
+    @property
+    def has_logits(self) -> bool:
+        return self.model.network.output is not None
 
     def _repr_html_(self) -> str:
         """For Jupyter. This is the one import that points up, and only a notebook makes it."""
@@ -68,10 +78,8 @@ class Run:
     @property
     def blanks(self) -> list[int]:
         """The positions of the [MASK] tokens that the model can fill."""
-        fills = "logits" in self.tensors
-        return [
-            index for index, token in enumerate(self.source_ids) if fills and token == self.tokenizer.blank
-        ]
+        blank = self.tokenizer.blank if self.has_logits else None
+        return [index for index, token in enumerate(self.source_ids) if token == blank]
 
     @property
     def output(self) -> str:
@@ -136,12 +144,16 @@ class Run:
         labels = zip(self.target_ids, self._decoder_labels, strict=False)
         return ["<pad>" if token == self.tokenizer.pad else label for token, label in labels]
 
-    @property
+    @cached_property
+    @torch.inference_mode()
     def logits(self) -> Tensor:
         """[positions, vocabulary]"""
-        if "logits" not in self.tensors:
+        if not self.has_logits:
             raise InputError("This model was published without an output layer, so it has no logits.")
-        return self["logits"]
+        if "logits" in self.recorded:
+            return self.recorded["logits"]
+        network, _ = self.model.switched(self.switches)
+        return network.predict(self["decoder.states" if network.decoder else "encoder.states"], NO_PROBE)
 
     @property
     def probabilities(self) -> Tensor:
@@ -151,8 +163,8 @@ class Run:
         """Each layer's weights, [heads, queries, keys], without the copy that `attention` makes."""
         check_kind(kind, self.kinds)
         layers: list[Tensor] = []
-        while (name := f"{attention_name(kind, len(layers))}.weights") in self.tensors:
-            layers.append(self.tensors[name])
+        while (name := f"{attention_name(kind, len(layers))}.weights") in self.recorded:
+            layers.append(self.recorded[name])
         return layers
 
     def attention(self, kind: str, words: bool = False) -> Tensor:

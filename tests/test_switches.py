@@ -157,3 +157,13 @@ def test_an_overflow_is_explained(tiny):
 def test_a_switch_that_matches_nothing_is_an_error(model, switches, message):
     with pytest.raises(InputError, match=message):
         model.run(TEXT, switches=switches)
+
+
+@pytest.mark.parametrize("without", [(), ("norm",), ("training",)])
+def test_logits_that_are_worked_out_later_equal_the_recorded_ones(each, without):
+    options = {"max_new_tokens": 3, "switches": Switches(without=without)}
+    whole, lean = each.run("birds can fly", **options), each.run("birds can fly", record=(), **options)
+    assert "logits" in whole.recorded.keys() - lean.recorded.keys()
+    for logits in (lean.logits, lean["logits"], lean.tensors["logits"]):
+        torch.testing.assert_close(logits, whole.logits)
+    assert not each.run("birds", max_new_tokens=1, record=(), edits={"logits": torch.zeros_like}).logits.any()

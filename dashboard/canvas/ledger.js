@@ -55,7 +55,7 @@ function ledgerPanel(ledger, tools) {
     return el("tr", sends ? picking : {}, cells.map((column) => column[row]));
   });
   const titles = el("tr", {}, columns.map((column) => el(`th.${column.kind}`, {}, column.title)));
-  const table = el(rows.length > 2 * ROWS_IN_VIEW ? ".scroller.long" : ".scroller", {}, el("table", {}, el("thead", {}, titles, margin("head")), el("tbody", {}, rows), el("tfoot", {}, margin("foot"))));
+  const table = el(".scroller", {}, el("table", {}, el("thead", {}, titles, margin("head")), el("tbody", {}, rows), el("tfoot", {}, margin("foot"))));
   const slider =
     scrolls && el("input", { type: "range", max: scrolls.rows - 1, value: scrolls.row, "aria-label": tools.say.token, onchange: () => tools.send({ row: slider.value }) });
   const sum = ledger.sum && el(".sum", { "data-testid": "cell-sum" }, ledger.sum.map((line) => el("div", {}, line)));

@@ -33,7 +33,7 @@ def arithmetic_scene(run: Run, view: View, say: Wording) -> Scene:
     name, at = attention_name(view.kind, view.layer), (view.kind, view.layer, view.head)
     attention = attention_at(run.model.switched(run.switches)[0], view.kind, view.layer)
     row, key = chosen_cell(run, view)
-    worked = work_out(attention, run.tensors, at, row, run.switches)
+    worked = work_out(attention, run.recorded, at, row, run.switches)
     axes = axes_of(run, view.kind, say)
     picker = Map("", run[f"{name}.weights"][view.head], axes, say("quantity.weights"), run.mask(view.kind))
     query = axes["queries"][row]

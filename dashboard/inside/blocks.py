@@ -88,7 +88,7 @@ class Blocks:
         recorded = [
             name
             for name in ("tokens", "positions", "segments")
-            if f"{self.view.block_name}.{name}" in self.run.tensors
+            if f"{self.view.block_name}.{name}" in self.run.recorded
         ]
         total = sum(map(self.tensor, recorded), torch.tensor(0.0))
         columns = [strips(self.say(f"chart.{name}"), self.tensor(name), total) for name in recorded]
@@ -156,7 +156,7 @@ class Blocks:
         steps = [
             name
             for name in ("widened", "activated", "gated")
-            if f"{self.view.block_name}.{name}" in self.run.tensors
+            if f"{self.view.block_name}.{name}" in self.run.recorded
         ]
         columns = [
             *(

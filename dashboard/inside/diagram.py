@@ -42,8 +42,8 @@ def _stack(run: Run, view: View, stack: str, say: Wording) -> Scene:
         block("feed_forward", "feed_forward", length, hidden),
         block("last_residual", adding, length, width),
     ]
-    adds_positions = f"{stack}.embedding.positions" in run.tensors
-    predicts = "logits" in run.tensors and stack == run.kinds[:2][-1]
+    adds_positions = f"{stack}.embedding.positions" in run.recorded
+    predicts = run.has_logits and stack == run.kinds[:2][-1]
     return {
         "name": say(f"kind.{stack}"),
         "before": [
@@ -56,6 +56,6 @@ def _stack(run: Run, view: View, stack: str, say: Wording) -> Scene:
             "kind": view.kind if view.stack == stack else stack,
         },
         "inside": inside,
-        "after": [block("output", "output", *run.logits.shape)] if predicts else [],
+        "after": [block("output", "output", length, model.network.table.num_embeddings)] if predicts else [],
         "onward": say("block.to_cross") if stack == "encoder" and "cross" in run.kinds else "",
     }

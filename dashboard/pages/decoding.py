@@ -61,7 +61,7 @@ def _rule(session: Session) -> None:
 
 
 def _offer_blanks(session: Session, run: Run) -> None:
-    if "logits" not in run.tensors or run.tokenizer.blank is None:
+    if not run.has_logits or run.tokenizer.blank is None:
         st.info(session.say("writes.no_output"))
         return
     st.info(session.say("writes.no_blank"))

@@ -18,7 +18,7 @@ def draw(session: Session, run: Run) -> None:
     view, say = session.view, session.say
     component.show(session, diagram_scene(run, view, say))
     formula, source = explained(session.model, view)
-    adds_none = view.block == "embedding" and f"{view.block_name}.positions" not in run.tensors
+    adds_none = view.block == "embedding" and f"{view.block_name}.positions" not in run.recorded
     about = "no_position" if adds_none else view.block.removeprefix("last_")
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.markdown(say(f"about.{about}"), width="stretch")
@@ -31,7 +31,7 @@ def draw(session: Session, run: Run) -> None:
 def maps(session: Session, run: Run) -> list[Map]:
     """For a figure: the chosen head's tensors, or the block's own."""
     view, say = session.view, session.say
-    [full] = session.model.together([run], [f"{view.block_name}.*", "*.states"], run.switches)
+    [full] = session.model.together([run], [f"{view.block_name}.*"], run.switches)
     return block_maps(full, view, say)
 
 

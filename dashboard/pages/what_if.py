@@ -113,7 +113,7 @@ def _pickers(session: Session) -> Scene:
 def _chances(session: Session, before: Run, after: Run) -> Scene | None:
     """How likely each model finds the intact model's output, when it is made to read that."""
     forced = _teacher_forced(session, before, after)
-    if not forced or "logits" not in before.tensors or not before.scored:
+    if not forced or not before.has_logits or not before.scored:
         return None
     rows, tokens = torch.tensor(before.scored).T
     their_rows = rows

@@ -47,9 +47,10 @@ def self_attention(session: Session, run: Run) -> Facts:
 
 
 def _link(run: Run, view: View, row: int, key: int) -> Facts:
-    queries = run.predicted_tokens if view.kind == "cross" else run.axes(view.kind).queries
+    axes = run.axes(view.kind)
+    queries = run.predicted_tokens if view.kind == "cross" else axes.queries
     share = float(run.layers(view.kind)[view.layer][view.head, row, key])
-    return {"query": queries[row], "key": run.axes(view.kind).keys[key], "share": share}
+    return {"query": queries[row], "key": axes.keys[key], "share": share}
 
 
 def pronoun_row(run: Run) -> int:
