@@ -61,7 +61,11 @@ function ledgerPanel(ledger, tools) {
   const sum = ledger.sum && el(".sum", { "data-testid": "cell-sum" }, ledger.sum.map((line) => el("div", {}, line)));
   const root = panel("of-ledger", [el("b", {}, ledger.title), slider, el("span.hint", {}, ledger.hint)], table, sum);
   root.style.setProperty("--strips", columns.filter((column) => column.kind === "strips").length);
-  return { root, table, rows, reveal: () => rows[chosen] && (table.scrollTop = rows[chosen].offsetTop - table.clientHeight / 2) };
+  function reveal() {
+    if (rows[chosen]) table.scrollTop = rows[chosen].offsetTop - table.clientHeight / 2;
+    table.classList.toggle("pinned", table.scrollWidth > table.clientWidth);
+  }
+  return { root, table, rows, reveal };
 }
 
 const numberPicker = (count, chosen, label, take) =>

@@ -13,7 +13,7 @@ const SCENES = {
   tour: tourScene,
 };
 const FOCUSABLE = "button, select, input, [tabindex]";
-const mounted = new WeakMap();
+const mounted = new Map();
 
 function mount(parent) {
   const root = parent.appendChild(el(".gf"));
@@ -23,6 +23,7 @@ function mount(parent) {
     const { scene, selection } = state;
     const look = [scene.identity, root.clientWidth, getComputedStyle(root).getPropertyValue("--st-text-color")].join();
     if (look === state.look || !root.clientWidth) return;
+    const isFirst = !state.life;
     state.look = look;
     state.life?.abort();
     state.life = new AbortController();
@@ -49,6 +50,12 @@ function mount(parent) {
     });
     root.style.minHeight = "";
     root.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true }); // a keyboard user keeps their place
+    // A scene below may have been drawn first, and has less room now.
+    const isBelow = (other) => other.root.getBoundingClientRect().top >= root.getBoundingClientRect().bottom;
+    for (const other of [...mounted.values()].filter((each) => isFirst && each !== state && each.look && isBelow(each))) {
+      other.look = null;
+      other.redraw();
+    }
   };
 
   const observer = new ResizeObserver(() => requestAnimationFrame(state.redraw));

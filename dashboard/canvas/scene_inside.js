@@ -1,5 +1,7 @@
 // The Inside page: the diagram that picks a block, and the block's ledgers.
 
+const LEAST_ROW = 19;
+
 function diagramScene(root, { stacks, say }, { send }) {
   const block = ({ label, shape, role, chosen, changes }) =>
     el("button.block", { "data-role": role, "aria-pressed": chosen, onclick: () => send(changes) }, el("span", {}, label), el("small", {}, shape));
@@ -16,14 +18,15 @@ function ledgersScene(root, scene, tools) {
   tools = { ...tools, say };
   const ledgers = scene.ledgers.map((ledger) => ledgerPanel(ledger, tools));
   const map = picker && mapPanel(picker, tools, numberPicker(heads.count, heads.chosen, (head) => fill(say.head, { head }), (head) => tools.send({ head })));
+  const [main] = ledgers;
+  main.root.style.setProperty("--row", `${LEAST_ROW}px`); // a long table stays so, and is laid out only once
   root.append(el(`.ledgers.${scene.layout}`, { "data-testid": "ledgers" }, map?.root, ledgers.map((each) => each.root)));
 
   // Rows share out the room that is left: taller for a short sentence, and scrolling for a long one.
-  const [main] = ledgers;
   const room = tools.room + 30 - (main.root.offsetHeight - main.table.offsetHeight) - (picker ? ledgers[1].root.offsetHeight + 8 : 0);
   const count = main.table.querySelectorAll("tr:has(td)").length;
   const margins = main.table.offsetHeight - count * main.rows[0].offsetHeight + 2;
-  main.root.style.setProperty("--row", `${clamp(Math.floor((room - margins) / count), 19, scene.ledgers.length > 1 && !picker ? 24 : 44)}px`);
+  main.root.style.setProperty("--row", `${clamp(Math.floor((room - margins) / count), LEAST_ROW, scene.ledgers.length > 1 && !picker ? 24 : 44)}px`);
   main.table.style.maxHeight = `${Math.max(room, 200)}px`;
   const pick = ({ row, column }) => tools.send({ row, key: column });
   map?.draw("picker", clamp(tools.room - 70, 220, 420), { pick, rest: { row: picker.row, column: picker.column } });
