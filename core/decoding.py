@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -60,9 +61,10 @@ class Drafts:
 
     def keep(self, rows: Tensor | list[int]) -> None:
         """Go on with these rows only. A row named twice is copied."""
-        self.tokens = self.tokens[rows]
-        self.memory = self.memory and Memory(self.memory.states[rows], self.memory.mask[rows])
-        self.cache = {block: (keys[rows], values[rows]) for block, (keys, values) in self.cache.items()}
+        kept = partial(torch.index_select, dim=0, index=torch.as_tensor(rows, dtype=torch.long))
+        self.tokens = kept(self.tokens)
+        self.memory = self.memory and Memory(kept(self.memory.states), kept(self.memory.mask))
+        self.cache = {block: (kept(keys), kept(values)) for block, (keys, values) in self.cache.items()}
 
 
 def greedy(logits: Tensor, step: int) -> Tensor:

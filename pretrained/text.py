@@ -16,30 +16,39 @@ STOPS = ".?!。？！"
 
 _PLAIN = str.maketrans("‘’`´“”「」『』▁", '\'\'\'\'"""""" ')
 _FULL_WIDTH = str.maketrans(",?!:;.", "，？！：；。")
+_INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
+_SPACES = regex.compile(r"[\s\p{Cc}\p{Cs}]+")
+_NARROW_MARK = regex.compile(r"[?!;]|(?<!\d)[,:]|[,:](?!\d)|(?<=\p{Han} ?)\.(?!\.)|(?<!\.)\.$")
+_QUOTED = regex.compile(r'"([^"]*)"')
+_SPACE_BEFORE_MARK = regex.compile(r" (?=[,.?!]+(?: |$)|[,?!]\p{LC})")
+_NEEDS_ONE_SPACE = regex.compile(r"(?<=\p{LC}[,?!;])(?=\p{LC})|(?<=\p{Ll}{2}\.)(?=\p{Lu})| +")
+_GAP = regex.compile(rf"(?<=[{UNSPACED}]) +| +(?=[{UNSPACED}])")
+_BEFORE_SPACED_WORD = regex.compile(rf"(?<=^|[{UNSPACED}])(?=\w)(?![{UNSPACED}])")
+_BETWEEN_SENTENCES = regex.compile(
+    r"(?<=[。？！]”?)(?![。？！”])|(?<=[.?!]\"?)(?<!\b(?:\p{L}|[A-Z][a-z]|Mrs|Prof)\.) "
+)
 
 
 def tidy(text: str) -> str:
     """One spelling of quotes, spaces, widths and punctuation. Letter case and wording stay."""
     text = unicodedata.normalize("NFKC", text.translate(_PLAIN))
-    text = regex.sub(r"[\p{Cf}\p{Variation_Selector}]", "", text)
-    text = regex.sub(r"[\s\p{Cc}\p{Cs}]+", " ", text).strip()
+    text = _SPACES.sub(" ", _INVISIBLE.sub("", text)).strip()
     if len(HAN.findall(text)) >= max(1, len(CASED_WORD.findall(text))):
-        mark = r"[?!;]|(?<!\d)[,:]|[,:](?!\d)|(?<=\p{Han} ?)\.(?!\.)|(?<!\.)\.$"
-        text = regex.sub(mark, lambda found: found[0].translate(_FULL_WIDTH), text)
-        text = regex.sub(r'"([^"]*)"', r"“\1”", text)
+        text = _NARROW_MARK.sub(lambda found: found[0].translate(_FULL_WIDTH), text)
+        text = _QUOTED.sub(r"“\1”", text)
     else:
-        text = regex.sub(r" (?=[,.?!]+(?: |$)|[,?!]\p{LC})", "", text.replace("。", ". ").replace("、", ", "))
-        text = regex.sub(r"(?<=\p{LC}[,?!;])(?=\p{LC})|(?<=\p{Ll}{2}\.)(?=\p{Lu})| +", " ", text)
+        text = _SPACE_BEFORE_MARK.sub("", text.replace("。", ". ").replace("、", ", "))
+        text = _NEEDS_ONE_SPACE.sub(" ", text)
     return without_gaps(text)
 
 
 def without_gaps(text: str) -> str:
-    return regex.sub(rf"(?<=[{UNSPACED}]) +| +(?=[{UNSPACED}])", "", text).strip()
+    return _GAP.sub("", text).strip()
 
 
 def with_gaps(text: str) -> str:
     """A space before every Latin word or number, so that it has the same pieces in both languages."""
-    return regex.sub(rf"(?<=^|[{UNSPACED}])(?=\w)(?![{UNSPACED}])", " ", text)
+    return _BEFORE_SPACED_WORD.sub(" ", text)
 
 
 @cache
@@ -53,8 +62,7 @@ def simplified(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Split tidy text after its stops, but not after an initial or a title such as Mr."""
-    boundary = r"(?<=[。？！]”?)(?![。？！”])|(?<=[.?!]\"?)(?<!\b(?:\p{L}|[A-Z][a-z]|Mrs|Prof)\.) "
-    return [sentence for sentence in regex.split(boundary, text) if sentence]
+    return [sentence for sentence in _BETWEEN_SENTENCES.split(text) if sentence]
 
 
 def joined(passages: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ from .writing import begin, most_tokens, write_one
 if TYPE_CHECKING:
     from .model import Model
 
-BATCH_TOKENS = 2000
+BATCH_TOKENS = 4000
 
 
 class Translation(NamedTuple):
