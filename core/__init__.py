@@ -19,7 +19,7 @@ from .blockwise import blockwise_attention, whole_attention
 from .decoding import Drafts, Sampling, generate, greedy
 from .edits import combined, cut_link, in_blocks, sliding_window, zero_heads
 from .embedding import Embedding, Output, PairEmbedding
-from .layers import FeedForward, GatedFeedForward, Layer, PostNorm, PreNorm
+from .layers import FeedForward, GatedFeedForward, Layer, Memory, PostNorm, PreNorm
 from .linear import by_columns
 from .masks import look_ahead_mask
 from .names import Head, attention_at, attention_name, residual_at
@@ -46,6 +46,7 @@ __all__ = [
     "Heads",
     "Layer",
     "Learned",
+    "Memory",
     "Output",
     "PairEmbedding",
     "Positions",

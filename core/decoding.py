@@ -22,7 +22,7 @@ class Drafts:
     def __init__(
         self,
         model: Transformer,
-        source: Tensor,
+        memory: Memory | None,
         start: Tensor,
         probe: Probe = NO_PROBE,
         banned: Sequence[int] = (),
@@ -33,7 +33,7 @@ class Drafts:
         self.model = model
         self.probe = probe
         self.banned = list(banned)
-        self.memory = model.encode(source, probe)
+        self.memory = memory
         self.tokens = start
         self.start_length = start.size(1)
         self.cache: Cache = {}

@@ -74,11 +74,11 @@ class Transformer(nn.Module):
         """-> logits [batch, length, vocabulary]. Some encoders were published without this last step."""
         return self.output(states, probe) if self.output else states
 
-    def states(self, source: Tensor, target: Tensor, probe: Probe) -> Tensor:
-        """Through every stack that the model has. -> [batch, length, width]"""
-        memory = self.encode(source, probe)
+    def states(self, memory: Memory | None, target: Tensor, probe: Probe) -> Tensor:
+        """What the last stack puts out. -> [batch, length, width]"""
         return memory.states if memory and not self.decoder else self.decode(target, memory, {}, probe)
 
     def forward(self, source: Tensor, target: Tensor, probe: Probe = NO_PROBE) -> Tensor:
         """A decoder's row predicts the next token. A lone encoder's row guesses its own."""
-        return self.predict(self.states(source, target, probe), probe)
+        memory = self.encode(source, probe)
+        return self.predict(self.states(memory, target, probe), probe)

@@ -25,7 +25,7 @@ from glassformer.errors import InputError
 from .breaking import altered, checked, refuse_overflow, removable_parts
 from .checks import check_decoding, check_length, check_range, check_text
 from .findings import Finding
-from .recording import recorded
+from .recording import Recording
 from .run import Run, check_kind
 from .tokens import Prompt, Tokenizer, padded
 from .translating import Translation, translate
@@ -112,29 +112,21 @@ class Model:
             check_range("A token of the prefix", token, 0, self.network.table.num_embeddings - 1)
         switches = checked(replace(switches, off=[*switches.off, *off]), self)
         prompt = altered(prompt, switches, self)
-        written, search = list(prefix)[:limit], None
-        ends = [index for index, token in enumerate(written) if token in self.tokenizer.ends]
-        if not self.network.decoder:
-            if target is not None or beam > 1 or sampling or prefix:
-                raise InputError(
-                    "This model has no decoder, so it writes nothing. For two sentences, use pair=."
-                )
-        elif target is not None:
-            check_text(target, "target", self.max_tokens)
-            written = self.tokenizer.target(target)
-            check_length(
-                len(written) + (0 if prompt.source else len(prompt.start)), "target", self.max_tokens
-            )
-        elif ends:
-            written = written[: ends[0] + 1]
-        else:
-            drafts = begin(self, [prompt], switches, edits or {})
-            written, search = write_one(drafts, self.tokenizer, limit, beam, written, sampling, on_token)
+        if not self.network.decoder and (target is not None or beam > 1 or sampling or prefix):
+            raise InputError("This model has no decoder, so it writes nothing. For two sentences, use pair=.")
+        written = list(prefix)[:limit] if target is None else self._read_target(target, prompt)
 
+        sources = padded([prompt.source], self.tokenizer.pad)
+        recording, search = Recording(*self.switched(switches, edits), sources, record), None
+        if self.network.decoder and target is None:
+            if ends := [index for index, token in enumerate(written) if token in self.tokenizer.ends]:
+                written = written[: ends[0] + 1]
+            else:
+                drafts = begin(self, recording.memory, [prompt], switches, edits or {})
+                written, search = write_one(drafts, self.tokenizer, limit, beam, written, sampling, on_token)
         # A lone decoder reads all that it wrote. In a translator, each row predicts one token of the output.
         read = (prompt.start + written)[: -1 if prompt.source else None]
-        sources, targets = (padded([tokens], self.tokenizer.pad) for tokens in (prompt.source, read))
-        [tensors] = recorded(*self.switched(switches, edits), sources, targets, record)
+        [tensors] = recording.finish(padded([read], self.tokenizer.pad))
         return Run(
             text=text,
             pair=pair,
@@ -162,7 +154,7 @@ class Model:
         switches = checked(switches, self)
         sources = padded([run.source_ids for run in runs], self.tokenizer.pad)
         targets = padded([run.target_ids for run in runs], self.tokenizer.pad)
-        records = recorded(*self.switched(switches), sources, targets, record)
+        records = Recording(*self.switched(switches), sources, record).finish(targets)
         return [
             replace(run, source_ids=source, target_ids=target, recorded=tensors, switches=switches, edited=())
             for run, source, target, tensors in zip(
@@ -223,3 +215,9 @@ class Model:
         prompt = self.tokenizer.read(text, to, pair, chat)
         check_length(max(len(prompt.source), len(prompt.start)), "source", self.max_tokens)
         return prompt
+
+    def _read_target(self, target: str, prompt: Prompt) -> list[int]:
+        check_text(target, "target", self.max_tokens)
+        tokens = self.tokenizer.target(target)
+        check_length(len(tokens) + (0 if prompt.source else len(prompt.start)), "target", self.max_tokens)
+        return tokens

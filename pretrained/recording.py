@@ -26,22 +26,27 @@ class Selection(dict[str, Tensor]):
             super().__setitem__(name, tensor)
 
 
-def recorded(
-    network: Transformer, probe: Probe, sources: Tensor, targets: Tensor, wanted: Sequence[str]
-) -> list[dict[str, Tensor]]:
-    """For each row of the batch, its tensors by name."""
-    patterns = [wanted] if isinstance(wanted, str) else wanted
-    record = Selection(patterns)
-    probe = replace(probe, record=record)
-    states = network.states(sources, targets, probe)
-    # The logits take a fifth of BERT's time. Unless they are named, the run works them out if they are read.
-    if any(fnmatch.fnmatchcase("logits", pattern) for pattern in [*patterns, *probe.edits]):
-        network.predict(states, probe)
-    for pattern in probe.edits:
-        if not fnmatch.filter(record.offered, pattern):
-            raise unknown_name(pattern, record.offered)
-    # What all rows share, such as the positions, has a batch axis of size 1.
-    return [
-        {name: tensor[row if len(tensor) > 1 else 0] for name, tensor in record.items()}
-        for row in range(len(sources))
-    ]
+class Recording:
+    """The encoder's half comes first, so that writing can read its memory too."""
+
+    def __init__(self, network: Transformer, probe: Probe, sources: Tensor, wanted: Sequence[str]) -> None:
+        self.network = network
+        self.patterns = [wanted] if isinstance(wanted, str) else wanted
+        self.record = Selection(self.patterns)
+        self.probe = replace(probe, record=self.record)
+        self.memory = network.encode(sources, self.probe)
+
+    def finish(self, targets: Tensor) -> list[dict[str, Tensor]]:
+        """For each row of the batch, its tensors by name."""
+        states = self.network.states(self.memory, targets, self.probe)
+        # The logits take a fifth of BERT's time. Unless they are named, a run works them out when asked.
+        if any(fnmatch.fnmatchcase("logits", pattern) for pattern in [*self.patterns, *self.probe.edits]):
+            self.network.predict(states, self.probe)
+        for pattern in self.probe.edits:
+            if not fnmatch.filter(self.record.offered, pattern):
+                raise unknown_name(pattern, self.record.offered)
+        # What all rows share, such as the positions, has a batch axis of size 1.
+        return [
+            {name: tensor[row if len(tensor) > 1 else 0] for name, tensor in self.record.items()}
+            for row in range(len(targets))
+        ]

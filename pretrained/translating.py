@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from glassformer.core import Switches, generate, greedy
+from glassformer.core import NO_PROBE, Switches, generate, greedy
 from glassformer.errors import InputError
 
 from .checks import check_decoding
 from .text import joined
-from .tokens import Prompt
+from .tokens import Prompt, padded
 from .writing import begin, most_tokens, write_one
 
 if TYPE_CHECKING:
@@ -59,7 +59,9 @@ def translate(
 
 
 def _write_all(model: "Model", prompts: list[Prompt], beam: int) -> list[list[int]]:
-    drafts, limits = begin(model, prompts, Switches(), {}), [most_tokens(model, prompt) for prompt in prompts]
+    sources = padded([prompt.source for prompt in prompts], model.tokenizer.pad)
+    drafts = begin(model, model.network.encode(sources, NO_PROBE), prompts, Switches(), {})
+    limits = [most_tokens(model, prompt) for prompt in prompts]
     if beam > 1:
         return [write_one(drafts, model.tokenizer, limits[0], beam)[0]]
     written = generate(drafts, greedy, model.tokenizer.ends, max(limits))

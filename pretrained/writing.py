@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor
 
-from glassformer.core import Drafts, Edit, Sampling, Search, Switches, beam_search, generate, greedy
+from glassformer.core import Drafts, Edit, Memory, Sampling, Search, Switches, beam_search, generate, greedy
 
 from .checks import check_range
 from .tokens import Prompt, Tokenizer, padded
@@ -28,14 +28,19 @@ def most_tokens(model: "Model", prompt: Prompt, asked: int | None = None) -> int
     return min(asked, model.max_tokens - (0 if translates else len(prompt.start)))
 
 
-def begin(model: "Model", prompts: Sequence[Prompt], switches: Switches, edits: Mapping[str, Edit]) -> Drafts:
+def begin(
+    model: "Model",
+    memory: Memory | None,
+    prompts: Sequence[Prompt],
+    switches: Switches,
+    edits: Mapping[str, Edit],
+) -> Drafts:
     # While writing there is no future to see: only the recorded pass misses the look-ahead mask.
     switches = replace(switches, without=set(switches.without) - {"look_ahead"})
     network, probe = model.switched(switches, edits)
-    sources = padded([prompt.source for prompt in prompts], model.tokenizer.pad)
     starts = padded([prompt.start for prompt in prompts], model.tokenizer.pad)
     # A user's edit is written for whole tensors, and not for the newest row alone.
-    return Drafts(network, sources, starts, probe, model.tokenizer.banned, use_cache=not edits)
+    return Drafts(network, memory, starts, probe, model.tokenizer.banned, use_cache=not edits)
 
 
 def write_one(

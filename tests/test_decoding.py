@@ -5,6 +5,7 @@ import torch
 from torch.testing import assert_close
 
 from glassformer.core import (
+    NO_PROBE,
     Drafts,
     Probe,
     Sampling,
@@ -27,6 +28,10 @@ def network_for(seed):
     return network
 
 
+def drafts_of(network, probe=NO_PROBE):
+    return Drafts(network, network.encode(SOURCE, probe), START, probe)
+
+
 def log_probability(network, tokens):
     logits = network(SOURCE, torch.tensor([[1, *tokens[:-1]]]))[0]
     return float(logits.log_softmax(-1)[range(len(tokens)), list(tokens)].sum())
@@ -36,7 +41,7 @@ def test_steps_with_the_cache_equal_one_teacher_forced_pass():
     network, stepped, whole = network_for(0), {}, {}
     target = torch.tensor([[1, 3, 3, 1, 3]])
     logits = network(SOURCE, target, Probe(record=whole))
-    drafts = Drafts(network, SOURCE, START, Probe(record=stepped))
+    drafts = drafts_of(network, Probe(record=stepped))
     for step in range(5):
         assert_close(drafts.next_logits(), logits[:, step])
         for name in ("decoder.1.self.weights", "decoder.1.cross.weights"):
@@ -51,7 +56,7 @@ def test_a_wide_beam_finds_what_trying_every_sentence_finds(seed):
     sentences = [(*body, END) for length in range(3) for body in product([0, 1, 3], repeat=length)]
     sentences += product([0, 1, 3], repeat=3)  # cut off by the limit
     best = max(sentences, key=lambda tokens: log_probability(network, tokens) / len(tokens))
-    search = beam_search(Drafts(network, SOURCE, START), 64, {END}, limit=3)
+    search = beam_search(drafts_of(network), 64, {END}, limit=3)
     assert search.best.tokens == best
     for node in search.steps[-1]:
         assert node.log_probability == pytest.approx(log_probability(network, node.tokens), abs=1e-4)
@@ -60,8 +65,8 @@ def test_a_wide_beam_finds_what_trying_every_sentence_finds(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_beam_of_one_is_greedy(seed):
     network = network_for(seed)
-    [written] = generate(Drafts(network, SOURCE, START), greedy, {END}, limit=6)
-    assert list(beam_search(Drafts(network, SOURCE, START), 1, {END}, limit=6).best.tokens) == written
+    [written] = generate(drafts_of(network), greedy, {END}, limit=6)
+    assert list(beam_search(drafts_of(network), 1, {END}, limit=6).best.tokens) == written
 
 
 @pytest.mark.parametrize(

@@ -29,17 +29,18 @@ def head_losses(
     """For one sentence. `scored` pairs a row with its token. -> [some heads, tokens], a batch at a time"""
     rows, tokens = torch.tensor(scored).T
 
-    def log_probabilities(states: Tensor) -> Tensor:
+    def log_probabilities(probe: Probe) -> Tensor:
+        states = model.states(model.encode(source, probe), target, probe)
         logits = model.predict(states[:, rows], NO_PROBE)
         return logits.log_softmax(dim=-1)[:, torch.arange(len(rows)), tokens]
 
-    intact = log_probabilities(model.states(source, target, probe))
+    intact = log_probabilities(probe)
     size = max(1, BATCH_TOKENS // max(source.size(1), target.size(1)))
     for _, group in groupby(heads, key=lambda head: head[0]):
         of_a_kind = list(group)
         for first in range(0, len(of_a_kind), size):
             edits = combined([*probe.edits.items(), *_each_off(model, of_a_kind[first : first + size])])
-            yield intact - log_probabilities(model.states(source, target, Probe(edits)))
+            yield intact - log_probabilities(Probe(edits))
 
 
 def _each_off(model: Transformer, heads: Sequence[Head]) -> Iterator[tuple[str, Edit]]:
