@@ -80,9 +80,9 @@ def test_a_model_learns_on_stage_while_other_pages_work_and_can_be_stopped(visit
     expect(page.get_by_test_id("film-step")).to_have_text(["after 300 steps"] * 2, timeout=240_000)
     expect(start).to_be_visible()
     settle(page)
-    whole, blind = page.locator(".of-film").all()
+    whole, blind = map(page.locator(".of-film").nth, (0, 1))  # these wait, since the end draws them anew
     expect(whole.locator(".chip.right")).to_have_count(8)
-    assert blind.locator(".chip.wrong").count() > 0
+    expect(blind.locator(".chip.wrong").first).to_be_visible()
     page.get_by_label("Training step").fill("0")
     expect(page.get_by_test_id("film-step").first).to_have_text("after 0 steps")
     assert whole.locator(".chip.wrong").count() > 4
