@@ -1,9 +1,9 @@
 """x W^T + b, where nearly all of a Transformer's time goes.
 
-Torch has three ways to compute it. On AMD processors, its default takes twice as long as the others.
+Torch has three ways to compute it. On AMD processors, its default can take twice as long.
 """
 
-from functools import lru_cache
+import math
 
 import torch
 import torch.nn.functional as F
@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 ON_X86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 ONE_DNN = getattr(torch.ops.mkldnn, "_linear_pointwise", None) if ON_X86 else None
-WORTH_THE_CALL = 100_000  # multiplications, to pay for oneDNN or for another thread
+WORTH_THE_CALL = 100_000  # multiplications, to pay for calling oneDNN
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -39,12 +39,5 @@ def by_columns(weight: Tensor) -> Tensor:
 
 def sum_of_columns(x: Tensor, weight: Tensor) -> Tensor:
     """W x is W's columns, weighted by x and added up. A step of decoding has just one such x."""
-    threads = min(torch.get_num_threads(), 1 + weight.numel() // WORTH_THE_CALL)
-    sums, *_ = torch.embedding_bag(weight.detach().T, *_shares(x.numel(), threads), per_sample_weights=x)
-    return sums.sum(dim=0) if threads > 1 else sums
-
-
-@lru_cache
-def _shares(columns: int, threads: int) -> tuple[Tensor, Tensor]:
-    """Every column's number, and where each thread's share of them begins."""
-    return torch.arange(columns), torch.arange(threads) * columns // threads
+    shares = math.gcd(x.numel(), 16)  # as a batch, which torch spreads over its threads
+    return torch.bmm(x.view(shares, 1, -1), weight.T.view(shares, -1, len(weight))).sum(dim=0)

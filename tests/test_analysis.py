@@ -136,3 +136,12 @@ def test_the_fast_linear_equals_torchs_on_any_layout(shape):
                     linear(x[..., :1, :].expand(shape), weight, bias),
                     F.linear(x[..., :1, :].expand(shape), weight, bias),
                 )
+
+
+@pytest.mark.parametrize("inputs", [1, 7, 24, 64])
+def test_one_row_is_multiplied_rightly_however_its_width_divides(inputs):
+    weight = core.by_columns(torch.arange(3.0)[:, None].expand(3, inputs))
+    with torch.inference_mode():
+        y = linear(torch.arange(1.0, inputs + 1)[None], weight)
+    total = inputs * (inputs + 1) / 2
+    assert y.tolist() == [[0, total, 2 * total]]
