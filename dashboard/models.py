@@ -38,8 +38,8 @@ class Loaded:
         self.size = sum(parameter.numel() for parameter in self.model.network.parameters())
         budget = max(LEAST_RUN_BYTES, 4 * self.size)
 
-        def size(run: Run) -> int:
-            logits = 4 * len(run.target_ids or run.source_ids) * self.model.network.table.num_embeddings
+        def size(run: Run) -> int:  # using `self` here would make a cycle, and keep a dropped model alive
+            logits = 4 * len(run.target_ids or run.source_ids) * run.model.network.table.num_embeddings
             return max(budget // RUNS_KEPT, logits + sum(tensor.nbytes for tensor in run.recorded.values()))
 
         self._runs: LRUCache[object, Run] = LRUCache(budget, getsizeof=size)

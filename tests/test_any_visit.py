@@ -112,16 +112,14 @@ def test_under_any_switches_rows_sum_to_1_and_masked_cells_are_0(model, text, sw
         torch.testing.assert_close(weights.sum(dim=-1), mask.any(dim=-1).float().expand(weights.shape[:-1]))
 
 
-def test_old_runs_and_models_are_let_go(tiny):
+def test_old_runs_and_models_are_let_go(tiny, request):
+    request.addfinalizer(gc.enable)
+    gc.disable()  # a large model cannot wait for the collector
     bundled = models.Loaded("en-zh")
     runs = [weakref.ref(bundled.run(f"Sentence {number}.", max_new_tokens=1)) for number in range(200)]
     opened = [
         weakref.ref(models.loaded(str(tiny(name)[0])).model.network)
         for name in ("bert", "gpt2", "llama", "t5", "marian")
     ]
-    gc.disable()  # a large model cannot wait for the collector
-    try:
-        assert sum(run() is not None for run in runs) == models.RUNS_KEPT
-        assert sum(network() is not None for network in opened) == models.MODELS_KEPT
-    finally:
-        gc.enable()
+    assert sum(run() is not None for run in runs) == models.RUNS_KEPT
+    assert sum(network() is not None for network in opened) == models.MODELS_KEPT
