@@ -72,6 +72,7 @@ def test_every_block_opens_and_says_only_what_is_true(visit, tiny, family):
 
 def test_a_long_tables_vectors_are_drawn_when_scrolled_to(visit):
     page = visit(page="inside", text="the cat " * 50, target="猫", kind="encoder", row=0, key=0)
+    expect(page.locator("button.block").first).to_be_visible()  # the table is redrawn to fit below it
     last = page.locator(".of-ledger tbody").first.locator("tr").last
     last.scroll_into_view_if_needed()
     expect(last.locator("canvas")).to_have_count(3)  # its key, its value, and the value times its weight
