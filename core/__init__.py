@@ -24,7 +24,7 @@ from .linear import by_columns
 from .masks import look_ahead_mask
 from .names import Head, attention_at, attention_name, residual_at
 from .original import Shape, original_layer, original_transformer
-from .positions import Buckets, Learned, Positions, Rotary, Sinusoidal, sinusoids
+from .positions import Buckets, Learned, Positions, Rotary, SinesFirst, Sinusoidal, sinusoids
 from .probe import NO_PROBE, Edit, Probe
 from .switches import PARTS, Switches, untrained, without_norms
 from .transformer import Stack, Transformer
@@ -58,6 +58,7 @@ __all__ = [
     "Search",
     "SelfAttention",
     "Shape",
+    "SinesFirst",
     "Sinusoidal",
     "Stack",
     "Switches",

@@ -55,6 +55,19 @@ class Sinusoidal(Positions):
         return x + probe("positions", sinusoids(newest(x, length), x.size(-1))[None])
 
 
+class SinesFirst(Positions):
+    """Marian: the same fixed waves, with all the sines before all the cosines."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+
+    def in_embeddings(self, x: Tensor, length: int, probe: Probe) -> Tensor:
+        hands = angles(newest(x, length), self.width, base=10_000.0)
+        waves = torch.cat([hands.sin(), hands.cos()], dim=-1)
+        return x + probe("positions", waves[None])
+
+
 class Learned(Positions):
     """BERT and GPT-2: add a vector that was learnt for each position."""
 

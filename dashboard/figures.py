@@ -11,7 +11,7 @@ from plotly.subplots import make_subplots
 from torch import Tensor
 
 from glassformer import Run
-from glassformer.core import NO_PROBE, Buckets, Learned, Positions, Rotary, similarity
+from glassformer.core import NO_PROBE, Buckets, Learned, Positions, Rotary, SinesFirst, similarity
 
 from .wording import Wording
 
@@ -116,6 +116,8 @@ def own_scheme(scheme: Positions, length: int, say: Wording) -> go.Figure:
     if isinstance(scheme, Rotary):
         pointing_right = torch.tensor([1.0, 0.0]).repeat_interleave(scheme.size // 2).expand(length, -1)
         table, limit = scheme.in_queries_and_keys(pointing_right, length, NO_PROBE)[0], 1.0
+    elif isinstance(scheme, SinesFirst):
+        table, limit = scheme.in_embeddings(torch.zeros(length, scheme.width), length, NO_PROBE)[0], 1.0
     else:
         assert isinstance(scheme, Learned)
         table = scheme.table.weight[:length]

@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch.testing import assert_close
 
 import glassformer
-from glassformer import InputError
+from glassformer import InputError, Switches
 from tests.tiny_models import FAMILIES
 
 STEPS = 12
@@ -87,6 +87,13 @@ def test_marian_has_a_tokenizer_for_each_side(tiny):
     model = glassformer.load(folder)
     assert_same(model, tokenizer, theirs, ">>cmn_Hans<< the cat sat")
     assert model.run("the cat", target="tac eht").written_ids == tokenizer(text_target="tac eht")["input_ids"]
+
+
+def test_marians_waves_owe_nothing_to_training(tiny):
+    folder, _, theirs = tiny("marian")
+    run = glassformer.load(folder).run("the cat", max_new_tokens=2, switches=Switches(["training"]))
+    waves = theirs.model.encoder.embed_positions.weight[: len(run.source_ids)]
+    assert_close(run.recorded["encoder.embedding.positions"], waves)
 
 
 def test_the_chat_template_is_used_only_when_asked_for(tiny):

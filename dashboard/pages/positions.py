@@ -76,7 +76,7 @@ def maps(session: Session, run: Run) -> list[Map]:
 
 
 def _subject(session: Session) -> str:
-    scheme = "Marian" if session.model.family == "Marian" else type(session.model.positions).__name__
+    scheme = type(session.model.positions).__name__
     if session.view.picture == "sum" and scheme in ("Rotary", "Buckets"):
         return "no_sum"
     return scheme if session.view.picture == "own" else session.view.picture

@@ -1,9 +1,8 @@
 """Marian (OPUS-MT): the original architecture, as in our own translator, only larger."""
 
-import torch
 from torch import nn
 
-from glassformer.core import Embedding, Learned, Output, Stack, Transformer, original_layer, sinusoids
+from glassformer.core import Embedding, Output, SinesFirst, Stack, Transformer, original_layer
 
 from .family import Config, Family, Weights, attention_names, layer_names
 
@@ -13,8 +12,7 @@ def build(config: Config) -> Transformer:
     config.require(normalize_before=False, normalize_embedding=False, add_final_layer_norm=False)
     width, activation = config["d_model"], config.activation("activation_function")
     table = nn.Embedding(config["vocab_size"], width)
-    positions = Learned(config["max_position_embeddings"], width)  # a table, which `convert` fills with waves
-    embedding = Embedding(table, positions, scale=width**0.5 if config["scale_embedding"] else 1.0)
+    embedding = Embedding(table, SinesFirst(width), scale=width**0.5 if config["scale_embedding"] else 1.0)
 
     def stack(name: str) -> Stack:
         heads, hidden_width = config[f"{name}_attention_heads"], config[f"{name}_ffn_dim"]
@@ -29,8 +27,6 @@ def build(config: Config) -> Transformer:
 
 
 def convert(weights: Weights, config: Config) -> None:
-    waves = sinusoids(torch.arange(config["max_position_embeddings"]).double(), config["d_model"]).float()
-    weights["positions.weight"] = torch.cat([waves[:, 0::2], waves[:, 1::2]], dim=1)  # all sines come first
     if "final_logits_bias" in weights:
         weights["output.bias"] = weights["final_logits_bias"][0]
 
@@ -52,7 +48,6 @@ FAMILY = Family(
     convert=convert,
     names={
         "table": "shared",
-        "encoder.embedding.positions.table": "positions",
         **layer_names("encoder", "encoder.layers", PARTS),
         **layer_names("decoder", "decoder.layers", PARTS),
         "output.table": "lm_head",
