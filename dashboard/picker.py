@@ -9,7 +9,7 @@ import streamlit as st
 
 import glassformer
 from glassformer import InputError
-from glassformer.pretrained import BUNDLED_NAME
+from glassformer.pretrained import BUNDLED_NAME, model_name
 
 from .catalogue import OFFERS, title
 from .models import default_name
@@ -36,8 +36,8 @@ class Download:
 def want(name: str, side: str, link: dict[str, str] | None = None) -> None:
     """For callbacks. `side` is the view's field for the model; `link` is the view to open with it."""
     change()
-    if name.strip():
-        st.session_state.wanted = (name.strip(), (link or {}) | {side: name.strip()}, None)
+    if name := model_name(name):
+        st.session_state.wanted = (name, (link or {}) | {side: name}, None)
         st.session_state[f"picker-{side}"] = False
 
 
@@ -100,7 +100,7 @@ def open_wanted(session: Session) -> None:
             _wait_for(download, session)
         change(**changes)
     except InputError as error:
-        if error.reason != "not_downloaded" or download or not session.is_lecturer:
+        if error.reason not in ("not_downloaded", "damaged_file") or download or not session.is_lecturer:
             del st.session_state.wanted
             st.error(session.say.error(error))
             return

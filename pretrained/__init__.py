@@ -7,7 +7,7 @@ from .breaking import shuffled_positions
 from .families import FAMILIES
 from .files import decoded, lines_of, read_lines
 from .findings import Finding, save_findings
-from .loading import BUNDLED_NAME, load
+from .loading import BUNDLED_NAME, load, model_name
 from .model import Model
 from .run import Run
 from .tables import sentences_in
@@ -27,6 +27,7 @@ __all__ = [
     "folder",
     "lines_of",
     "load",
+    "model_name",
     "padded",
     "read_lines",
     "save_findings",

@@ -15,6 +15,11 @@ from .model import Model
 
 BUNDLED_NAME = "en-zh"
 HUB_NAME = regex.compile(r"(?!.*(?:--|\.\.))(?:\w[\w.-]{0,94}/)?\w(?:[\w.-]{0,94}\w)?(?<!\.git)", regex.ASCII)
+# Only the top folder of the main branch is ever opened, so an address of any other does not match.
+MODEL_PAGE = regex.compile(
+    r"(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/(?P<name>\w[\w.-]*(?:/\w[\w.-]*)?)"
+    r"(?:/tree/main|/(?:blob|resolve)/main/[\w.-]+)?/?(?:[?#].*)?"
+)
 
 
 def load(
@@ -24,26 +29,29 @@ def load(
     progress: Callable[[str, int, int], object] | None = None,
 ) -> Model:
     """Only a Hub model that is not on disk yet needs the network. See docs/models.md."""
-    name = BUNDLED_NAME if model is None else str(model).strip()
-    if name == BUNDLED_NAME and not isinstance(model, Path):
+    name = model_name(model) if isinstance(model, str) else str(model)
+    if model is None or (name == BUNDLED_NAME and isinstance(model, str)):
         return _own(folder.BUNDLED)
+    if name.startswith(("http://", "https://")):
+        message = f"{name} is not the main page of a model on huggingface.co. Give its name, or a folder."
+        raise InputError(message, "address", name=name)
     is_named = isinstance(model, str) and HUB_NAME.fullmatch(name) and not Path(name).is_dir()
     path = None if is_named else folder.find(name)
     if path and folder.is_own(path):
         return _own(path)
 
     # These imports take a moment, which our own translators need not wait for.
-    from .hub.checkpoint import open_checkpoint
-    from .hub.sources import Downloaded, Folder, Online
+    from .hub.checkpoint import open_checkpoint, open_named
+    from .hub.sources import Folder
 
-    if path:
-        return open_checkpoint(Folder(str(path)))
-    try:
-        return open_checkpoint(Downloaded(name))
-    except InputError as error:
-        if not download or error.reason != "not_downloaded":
-            raise
-    return open_checkpoint(Online(name, progress))
+    return open_checkpoint(Folder(str(path))) if path else open_named(name, download, progress)
+
+
+def model_name(typed: str) -> str:
+    """A pasted address of a model's page stands for that model."""
+    name = typed.strip()
+    page = MODEL_PAGE.fullmatch(name)
+    return page["name"] if page else name
 
 
 def _own(path: Path) -> Model:

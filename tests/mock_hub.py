@@ -6,10 +6,12 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+COMMIT = "a" * 40
+
 
 @contextmanager
-def mock_hub(root, weights_delay=0.0):
-    """-> its address, and the list of what it was asked for"""
+def mock_hub(root, weights_delay=0.0, trouble=lambda path: None, is_mirror=False):
+    """-> its address, and the list of what it was asked for. `trouble` may give a status to answer with."""
     asked = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -21,9 +23,12 @@ def mock_hub(root, weights_delay=0.0):
             status, code = (200, "") if content else (404, "EntryNotFound")
             if not (root / repository).is_dir():
                 status, code = 401, "GatedRepo" if "gated" in repository else "RepoNotFound"
+            if failure := trouble(self.path):
+                status, code, content = failure, "", b""
             self.send_response(status)
-            self.send_header("X-Error-Code", code)
-            self.send_header("X-Repo-Commit", "a" * 40)
+            if status == 200 or not is_mirror:  # a mirror's errors are bare
+                self.send_header("X-Error-Code", code)
+                self.send_header("X-Repo-Commit", COMMIT)
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()

@@ -1,103 +1,26 @@
-"""Finding, downloading and reading checkpoints, and refusing those that cannot be opened."""
+"""Reading a checkpoint's weights in each layout that they are published in, and refusing bad ones."""
 
 import json
 import os
-import shutil
 
 import pytest
 import torch
-from huggingface_hub import constants
+import transformers as tf
 from safetensors.torch import load_file, save_file
 from torch.testing import assert_close
 
 import glassformer
-from benchmarks.serving import free_port
 from glassformer import InputError
-from tests.mock_hub import mock_hub
+from tests.tiny_models import copy_checkpoint
 
 
 @pytest.fixture
 def copy_of(tiny, tmp_path):
-    def copy(family, **config):
-        folder = shutil.copytree(tiny(family)[0], tmp_path / "me" / family)
-        path = folder / "config.json"
-        path.write_text(json.dumps(json.loads(path.read_text()) | config))
-        return folder
-
-    return copy
-
-
-@pytest.fixture
-def point_at(tmp_path, monkeypatch):
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-
-    def point(address):
-        monkeypatch.setattr(constants, "ENDPOINT", address)
-        monkeypatch.setattr(
-            constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
-        )
-
-    return point
-
-
-@pytest.fixture
-def asked(tmp_path, point_at):
-    with mock_hub(tmp_path) as (address, asked):
-        point_at(address)
-        yield asked
+    return lambda family, **config: copy_checkpoint(tiny(family)[0], tmp_path / "me" / family, **config)
 
 
 def logits(model):
     return glassformer.load(model).run("the cat sat", max_new_tokens=2).logits
-
-
-def test_a_model_is_downloaded_once_and_then_opens_offline(copy_of, asked):
-    folder, reports = copy_of("gpt2"), []
-    with pytest.raises(InputError, match="not been downloaded"):
-        glassformer.load("me/gpt2", download=False)
-    assert not asked
-    glassformer.load("me/gpt2", progress=lambda *report: reports.append(report))
-    size = (folder / "model.safetensors").stat().st_size
-    assert reports[-1] == ("model.safetensors", size, size)
-    asked.clear()
-    assert_close(logits("me/gpt2"), logits(folder))
-    assert not asked
-
-
-@pytest.mark.parametrize(
-    ("family", "config", "message"),
-    [
-        ("gpt2", {"model_type": "mamba"}, "family mamba"),
-        ("gpt2", {"scale_attn_by_inverse_layer_idx": True}, "scale_attn_by_inverse_layer_idx"),
-        ("gpt2", {"activation_function": "mish"}, "activation_function"),
-        ("bert", {"position_embedding_type": "relative_key"}, "position_embedding_type"),
-        ("llama", {"rope_scaling": {"rope_type": "yarn", "factor": 4}}, "yarn"),
-        ("llama", {"quantization_config": {"bits": 4}}, "quantization_config"),
-        ("llama", {"auto_map": {"AutoModel": "own.Code"}}, "auto_map"),
-        ("llama", {"hidden_size": 2**17, "intermediate_size": 2**22}, "GB of memory"),
-        ("qwen2", {"use_sliding_window": True}, "use_sliding_window"),
-        ("t5", {"d_model": "wide"}, "damaged"),
-    ],
-)
-def test_a_refusal_comes_before_the_weights_are_fetched(copy_of, asked, family, config, message):
-    copy_of(family, **config)
-    with pytest.raises(InputError, match=message):
-        glassformer.load(f"me/{family}")
-    assert all(path.endswith("config.json") for path in asked)
-
-
-@pytest.mark.parametrize(
-    ("name", "message"), [("me/gated", "hf auth login"), ("me/absent", "no public model")]
-)
-def test_a_closed_or_missing_repository_is_named(asked, name, message):
-    with pytest.raises(InputError, match=message):
-        glassformer.load(name)
-
-
-def test_no_network_is_named(point_at):
-    point_at(f"http://127.0.0.1:{free_port()}")
-    with pytest.raises(InputError, match="Check the network"):
-        glassformer.load("me/gpt2")
 
 
 def test_marian_opens_from_its_published_layout(copy_of, tiny):
@@ -131,6 +54,43 @@ def test_shards_open_like_one_file(copy_of, tiny):
     assert_close(logits(folder), logits(tiny("qwen3")[0]))
 
 
+def test_pickled_shards_open_like_one_file(copy_of, tiny):
+    folder, weights = copy_of("gpt2"), tiny("gpt2")[2].state_dict()
+    (folder / "model.safetensors").unlink()
+    shards = {name: f"pytorch_model-{index % 2}.bin" for index, name in enumerate(weights)}
+    for shard in set(shards.values()):
+        torch.save({name: weights[name] for name in shards if shards[name] == shard}, folder / shard)
+    index = folder / "pytorch_model.bin.index.json"
+    index.write_text(json.dumps({"weight_map": shards}))
+    assert_close(logits(folder), logits(tiny("gpt2")[0]))
+    index.write_text("{}")
+    with pytest.raises(InputError, match=r"index\.json is damaged"):
+        glassformer.load(folder)
+
+
+@pytest.mark.parametrize("family", ["bert", "gpt2", "qwen2", "t5", "marian"])
+def test_tied_weights_may_be_stored_under_the_output_layer_alone(copy_of, tiny, family):
+    folder, weights = copy_of(family), tiny(family)[2].state_dict()
+    last_copies = {weight.data_ptr(): name for name, weight in weights.items()}.values()
+    assert {"lm_head.weight", "cls.predictions.decoder.weight"} & set(last_copies)
+    save_file({name: weights[name] for name in last_copies}, folder / "model.safetensors")
+    assert_close(logits(folder), logits(tiny(family)[0]))
+
+
+def test_a_t5_encoder_opens_alone(copy_of, tiny):
+    folder = copy_of("t5")
+    theirs = tf.T5EncoderModel.from_pretrained(tiny("t5")[0], attn_implementation="eager")
+    theirs.save_pretrained(folder)
+    run = glassformer.load(folder).run("the cat sat")
+    expected = theirs(**tiny("t5")[1]("the cat sat", return_tensors="pt"), output_attentions=True)
+    assert not run.has_logits
+    assert_close(run.attention("encoder"), torch.cat(expected.attentions), atol=1e-4, rtol=0)
+
+    (folder / "config.json").write_bytes((tiny("t5")[0] / "config.json").read_bytes())
+    with pytest.raises(InputError, match=r"decoder\..* is missing"):
+        glassformer.load(folder)
+
+
 def test_older_bert_files_open(copy_of, tiny):
     folder = copy_of("bert")
     weights = load_file(tiny("bert")[0] / "model.safetensors")
@@ -153,11 +113,13 @@ def test_a_bert_with_no_output_layer_still_shows_its_attention(copy_of, tiny):
     assert run.output == "birds can [MASK]"
 
 
-@pytest.mark.parametrize("file", ["config.json", "model.safetensors", "tokenizer.json"])
+@pytest.mark.parametrize(
+    "file", ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+)
 def test_a_damaged_file_is_named(copy_of, file):
     folder = copy_of("gpt2")
     (folder / file).write_bytes((folder / file).read_bytes()[:50])
-    with pytest.raises(InputError, match=f"{file.partition('.')[0]}.* is damaged"):
+    with pytest.raises(InputError, match=f"{file} is damaged"):
         glassformer.load(folder)
 
 

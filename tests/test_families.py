@@ -69,7 +69,13 @@ def test_published_checkpoints_match_transformers(name):
     kind, text = PUBLISHED[name]
     ours = glassformer.load(name)
     theirs = kind.from_pretrained(name, attn_implementation="eager", dtype=torch.float32)
-    assert_same(ours, tf.AutoTokenizer.from_pretrained(name), theirs, text)
+    tokenizer = tf.AutoTokenizer.from_pretrained(name)
+    assert_same(ours, tokenizer, theirs, text)
+    if tokenizer.chat_template:
+        framed = tokenizer.apply_chat_template(
+            [{"role": "user", "content": f" {text}"}], add_generation_prompt=True
+        )
+        assert ours.read(f" {text}", chat=True).start == framed["input_ids"]
 
 
 def test_bert_reads_pairs_and_fills_blanks(tiny):

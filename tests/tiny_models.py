@@ -2,11 +2,12 @@
 
 import io
 import json
+import shutil
 
 import sentencepiece
 import torch
 import transformers as tf
-from tokenizers import ByteLevelBPETokenizer
+from tokenizers import ByteLevelBPETokenizer, SentencePieceBPETokenizer
 
 TEXTS = [
     "the cat sat on the mat .",
@@ -18,13 +19,17 @@ TEMPLATE = (
     "{% for m in messages %}<|endoftext|>{{ m.role }}\n{{ m.content }}<|endoftext|>\n{% endfor %}"
     "{% if add_generation_prompt %}assistant\n{% endif %}"
 )
+TINYLLAMA_TEMPLATE = (
+    "{% for m in messages %}{{ '<|user|>\n' + m.content + eos_token }}\n{% endfor %}"
+    "{% if add_generation_prompt %}<|assistant|>\n{% endif %}"
+)
 SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "intermediate_size": 48, "max_position_embeddings": 64}
 GROUPED = SIZES | {"num_attention_heads": 8, "num_key_value_heads": 2, "eos_token_id": 0, "bos_token_id": 0}
 T5 = {"d_model": 32, "d_kv": 6, "d_ff": 48, "num_layers": 2, "num_heads": 4, "decoder_start_token_id": 0}
 T5 |= {"relative_attention_num_buckets": 8, "relative_attention_max_distance": 12}
 
 
-def spm(texts):
+def spm(texts, **options):
     proto = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(texts),
@@ -32,6 +37,7 @@ def spm(texts):
         vocab_size=70,
         hard_vocab_limit=False,
         minloglevel=2,
+        **options,
     )
     model = sentencepiece.SentencePieceProcessor(model_proto=proto.getvalue())
     return proto.getvalue(), [(model.id_to_piece(i), model.get_score(i)) for i in range(3, len(model))]
@@ -53,11 +59,25 @@ def wordpiece(folder):
     return tf.BertTokenizer(vocab={piece: index for index, piece in enumerate(dict.fromkeys(pieces))})
 
 
-def byte_level(folder):
+def byte_level(folder, kind=tf.GPT2Tokenizer):
     trained = ByteLevelBPETokenizer()
     trained.train_from_iterator(TEXTS[:3] * 3, 330, special_tokens=["<|endoftext|>"], show_progress=False)
     model = json.loads(trained.to_str())["model"]
-    return tf.GPT2Tokenizer(model["vocab"], list(map(tuple, model["merges"])), chat_template=TEMPLATE)
+    return kind(model["vocab"], list(map(tuple, model["merges"])), chat_template=TEMPLATE)
+
+
+def qwen(folder):
+    return byte_level(folder, tf.Qwen2Tokenizer)
+
+
+def byte_fallback(folder):
+    """As TinyLlama has."""
+    trained = SentencePieceBPETokenizer()
+    first = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
+    trained.train_from_iterator(TEXTS[:3] * 3, 340, special_tokens=first, show_progress=False)
+    model = json.loads(trained.to_str())["model"]
+    merges = list(map(tuple, model["merges"]))
+    return tf.LlamaTokenizer(model["vocab"], merges, add_bos_token=True, chat_template=TINYLLAMA_TEMPLATE)
 
 
 def unigram(folder):
@@ -107,12 +127,13 @@ FAMILIES = {
         tf.GPT2LMHeadModel,
     ),
     "llama": (byte_level, configured(tf.LlamaConfig, **GROUPED, rope_theta=500.0), tf.LlamaForCausalLM),
+    "tinyllama": (byte_fallback, configured(tf.LlamaConfig, **GROUPED), tf.LlamaForCausalLM),
     "qwen2": (
-        byte_level,
+        qwen,
         configured(tf.Qwen2Config, **GROUPED, tie_word_embeddings=True),
         tf.Qwen2ForCausalLM,
     ),
-    "qwen3": (byte_level, configured(tf.Qwen3Config, **GROUPED, head_dim=10), tf.Qwen3ForCausalLM),
+    "qwen3": (qwen, configured(tf.Qwen3Config, **GROUPED, head_dim=10), tf.Qwen3ForCausalLM),
     "t5": (unigram, configured(tf.T5Config, **T5), tf.T5ForConditionalGeneration),
     "flan": (
         unigram,
@@ -123,6 +144,17 @@ FAMILIES = {
     ),
     "marian": (two_sided, marian, tf.MarianMTModel),
 }
+
+
+def edit_json(path, **changes):
+    """A value of ... removes its key."""
+    stated = json.loads(path.read_bytes()) if path.exists() else {}
+    path.write_text(json.dumps({key: value for key, value in (stated | changes).items() if value is not ...}))
+
+
+def copy_checkpoint(folder, to, **config):
+    edit_json(shutil.copytree(folder, to) / "config.json", **config)
+    return to
 
 
 def write_checkpoint(family, folder):

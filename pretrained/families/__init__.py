@@ -1,7 +1,7 @@
 """Each family is a builder that picks blocks from core/, and a table of where its weights are."""
 
 from . import bert, gpt2, llama, marian, t5
-from .family import Config, Family
+from .family import Config, Family, Weights
 
 FAMILIES: dict[str, Family] = {  # by the model_type in config.json
     "bert": bert.FAMILY,
@@ -13,4 +13,4 @@ FAMILIES: dict[str, Family] = {  # by the model_type in config.json
     "marian": marian.FAMILY,
 }
 
-__all__ = ["FAMILIES", "Config", "Family"]
+__all__ = ["FAMILIES", "Config", "Family", "Weights"]

@@ -33,13 +33,14 @@ def convert(weights: Weights, config: Config) -> None:
     for name in list(weights):  # older files
         weights[name.replace(".gamma", ".weight").replace(".beta", ".bias")] = weights.pop(name)
     if "cls.predictions.transform.dense.weight" in weights:
-        weights.setdefault("cls.predictions.decoder.weight", weights["embeddings.word_embeddings.weight"])
-        weights["output.bias"] = weights.get("cls.predictions.decoder.bias", weights["cls.predictions.bias"])
+        own = weights.get("cls.predictions.decoder.bias")
+        weights["output.bias"] = weights["cls.predictions.bias"] if own is None else own
 
 
 FAMILY = Family(
     name="BERT",
     defaults={"hidden_act": "gelu", "layer_norm_eps": 1e-12, "type_vocab_size": 2},
+    tokenizer="BertTokenizer",
     build=build,
     convert=convert,
     names={

@@ -48,6 +48,8 @@ class Family:
     build: Callable[[Config], Transformer]
     # Our module -> the checkpoint's, with {} for the layer's number.
     names: Mapping[str, str]
+    tokenizer: str  # its class in `transformers`, where a checkpoint names none
+    follows_tokenizer_class: bool = True  # if it names one
     # Folds the checkpoint's quirks into its weights, in place.
     convert: Callable[[Weights, Config], None] = lambda weights, config: None
 

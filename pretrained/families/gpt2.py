@@ -50,6 +50,7 @@ def convert(weights: Weights, config: Config) -> None:
 FAMILY = Family(
     name="GPT-2",
     defaults={"n_inner": None, "activation_function": "gelu_new", "layer_norm_epsilon": 1e-5},
+    tokenizer="GPT2Tokenizer",
     build=build,
     convert=convert,
     names={

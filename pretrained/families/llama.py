@@ -52,6 +52,7 @@ def _rotary_base(config: Config) -> float:
 FAMILY = Family(
     name="Llama",
     defaults={"hidden_act": "silu", "rms_norm_eps": 1e-6, "tie_word_embeddings": False},
+    tokenizer="TokenizersBackend",
     build=build,
     names={
         "table": "embed_tokens",
@@ -73,5 +74,8 @@ FAMILY = Family(
         "output.table": "lm_head",
     },
 )
-QWEN2 = replace(FAMILY, name="Qwen2")
-QWEN3 = replace(FAMILY, name="Qwen3", defaults={**FAMILY.defaults, "head_dim": 128})
+# So many Qwen2 checkpoints name the wrong tokenizer class that `transformers` never follows them.
+QWEN2 = replace(FAMILY, name="Qwen2", tokenizer="Qwen2Tokenizer", follows_tokenizer_class=False)
+QWEN3 = replace(
+    FAMILY, name="Qwen3", tokenizer="Qwen2Tokenizer", defaults={**FAMILY.defaults, "head_dim": 128}
+)

@@ -44,6 +44,7 @@ PARTS = {
 FAMILY = Family(
     name="Marian",
     defaults={"activation_function": "gelu", "scale_embedding": False, "eos_token_id": 0},
+    tokenizer="MarianTokenizer",
     build=build,
     convert=convert,
     names={

@@ -49,6 +49,8 @@ def build(config: Config) -> Transformer:
         return Stack(Embedding(table, positions), layers, nn.RMSNorm(width, config["layer_norm_epsilon"]))
 
     encoder = stack(config["num_layers"], cross=False)
+    if config.get("architectures") == ["T5EncoderModel"]:
+        return Transformer(table, encoder, None, None)
     decoder = stack(config.get("num_decoder_layers") or config["num_layers"], cross=True)
     return Transformer(table, encoder, decoder, Output(nn.Embedding(config["vocab_size"], width)))
 
@@ -57,8 +59,8 @@ def convert(weights: Weights, config: Config) -> None:
     for name in [name for name in weights if ".wi_0." in name]:
         weights[name.replace(".wi_0.", ".wi.")] = weights.pop(name)
     # The first T5, whose output shares the embeddings, scales the decoder's last states down.
-    if config.get("scale_decoder_outputs", config["tie_word_embeddings"]):
-        name = "decoder.final_layer_norm.weight"
+    name = "decoder.final_layer_norm.weight"
+    if name in weights and config.get("scale_decoder_outputs", config["tie_word_embeddings"]):
         weights[name] = weights[name].float() * config["d_model"] ** -0.5
 
 
@@ -91,6 +93,7 @@ FAMILY = Family(
         "decoder_start_token_id": 0,
         "eos_token_id": 1,
     },
+    tokenizer="T5Tokenizer",
     build=build,
     convert=convert,
     names={

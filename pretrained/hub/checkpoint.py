@@ -13,17 +13,36 @@ from glassformer.errors import InputError
 from ..families import FAMILIES, Config, Family
 from ..folder import damaged
 from ..model import Model
-from .sources import Folder
-from .vocabularies import JsonTokenizer, MarianTokenizer
-from .weights import fill, read_weights, weight_files
+from .sources import CONFIG, Downloaded, Folder, Online, Progress
+from .tokenizer_settings import SETTINGS, Settings
+from .vocabularies import HubTokenizer, LibraryTokenizer, MarianTokenizer
+from .weights import fill, read_weights
 
 MAX_TOKENS = 512
 HEADROOM = 1.5  # for the file while it is converted, and for a run's tensors
 
 
+def open_named(name: str, download: bool, progress: Progress | None) -> Model:
+    """From the Hub's cache. What is missing or damaged there is downloaded, if that is allowed."""
+    try:
+        return open_checkpoint(Downloaded(name))
+    except InputError as error:
+        if not download or error.reason not in ("not_downloaded", "damaged_file"):
+            raise
+    source, fetched_again = Online(name, progress), set()
+    while True:
+        try:
+            return open_checkpoint(source)
+        except InputError as error:
+            if error.reason != "damaged_file" or (file := str(error.details["file"])) in fetched_again:
+                raise
+        fetched_again.add(file)
+        source.fetch(file, again=True)
+
+
 def open_checkpoint(source: Folder) -> Model:
-    path = source.need("config.json")
-    stated = source.json("config.json")
+    path = source.need(CONFIG)
+    stated = source.json(CONFIG)
     found = str(stated.get("model_type"))
     family = FAMILIES.get(found)
     if family is None:
@@ -35,25 +54,22 @@ def open_checkpoint(source: Folder) -> Model:
     network = _empty_network(family, config, path)
     _check_memory(source.name, network, config["tie_word_embeddings"])
 
-    # The small files come first: once the weights are on disk, all else is too.
-    settings = config | source.json("generation_config.json")
-    try:
-        tokenizer = (MarianTokenizer if family.name == "Marian" else JsonTokenizer)(source, settings)
-    except (InputError, AttributeError):  # the second is a fault of ours, not of the file
-        raise
-    except Exception as error:  # the tokenizers library raises nothing narrower
-        raise damaged(Path(source.name, "tokenizer")) from error
+    # The small files come first, so that a refusal never follows a long download.
+    tokenizer = _tokenizer(source, family, Config(config | source.json("generation_config.json")), network)
     if network.encoder and isinstance(network.encoder.embedding, PairEmbedding):
-        network.encoder.embedding.separator = tokenizer.token("[SEP]") or -1
-    paths = weight_files(source)
-    try:
-        fill(network, read_weights(paths), family, config)
-    except KeyError as error:
-        raise damaged(paths[0]) from error
+        network.encoder.embedding.separator = tokenizer.separator
+    fill(network, read_weights(source), family, config)
     longest = config.get("max_position_embeddings") or config.get("n_positions") or MAX_TOKENS
     # A folder goes by its last part, since exports carry the name to other people.
     name = Path(source.name).resolve().name if type(source) is Folder else source.name
     return Model(network, tokenizer, family.name, min(longest, MAX_TOKENS), name=name)
+
+
+def _tokenizer(source: Folder, family: Family, config: Config, network: Transformer) -> HubTokenizer:
+    with source.reading(SETTINGS if source.find(SETTINGS) else CONFIG):
+        settings = Settings.read(source, config, family)
+        kind = MarianTokenizer if settings["tokenizer_class"] == "MarianTokenizer" else LibraryTokenizer
+        return kind(source, settings, config, network)
 
 
 class _NoInitialisation(TorchFunctionMode):
@@ -77,7 +93,9 @@ def _empty_network(family: Family, config: Config, path: Path) -> Transformer:
 
 
 def _check_memory(name: str, network: Transformer, tied: bool) -> None:
-    size = sum(parameter.nbytes for parameter in network.parameters()) - tied * network.table.weight.nbytes
+    size = sum(parameter.nbytes for parameter in network.parameters())
+    if tied and network.output:
+        size -= network.table.weight.nbytes
     needed, free = HEADROOM * size / 1e9, psutil.virtual_memory().available / 1e9
     if needed > free:
         message = f"{name} needs about {needed:.1f} GB of memory, and only {free:.1f} GB is free."

@@ -1,61 +1,59 @@
 """From a checkpoint's tensors to a network's parameters. No file is ever run as code."""
 
-import pickle
 from pathlib import Path
 
 import regex
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from glassformer.core import Transformer
 from glassformer.errors import InputError
 
-from ..families import Config, Family
-from ..folder import damaged
+from ..families import Config, Family, Weights
 from ..layout import laid_out
 from .sources import Folder
 
-INDEX = "model.safetensors.index.json"
+FILES = (
+    "model.safetensors",
+    "model.safetensors.index.json",
+    "pytorch_model.bin",
+    "pytorch_model.bin.index.json",
+)
 WRAPPER = regex.compile(r"^(?:bert|transformer|model)\.")
 
 
 def weight_files(source: Folder) -> list[Path]:
-    path = source.need("model.safetensors", INDEX, "pytorch_model.bin")
-    if path.name != INDEX:
+    path = source.need(*FILES)
+    if path.suffix != ".json":
         return [path]
-    return [source.need(Path(shard).name) for shard in sorted(set(source.json(INDEX)["weight_map"].values()))]
+    with source.reading(path.name):
+        shards = {Path(shard).name for shard in source.json(path.name)["weight_map"].values()}
+    return [source.need(shard) for shard in sorted(shards)]
 
 
-def read_weights(paths: list[Path]) -> dict[str, Tensor]:
-    weights: dict[str, Tensor] = {}
-    for path in paths:
-        try:
+def read_weights(source: Folder) -> Weights:
+    weights: Weights = {}
+    for path in weight_files(source):
+        with source.reading(path.name):
             # weights_only accepts tensors and plain containers, and refuses anything that would run code.
             stored = torch.load(path, "cpu", weights_only=True) if path.suffix == ".bin" else load_file(path)
             weights |= {WRAPPER.sub("", name): tensor.detach() for name, tensor in stored.items()}
-        except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, AttributeError) as error:
-            raise damaged(path) from error
     return weights
 
 
-def fill(network: Transformer, weights: dict[str, Tensor], family: Family, config: Config) -> None:
+def fill(network: Transformer, weights: Weights, family: Family, config: Config) -> None:
     """Give an empty network its parameters, by the family's table."""
-    family.convert(weights, config)
-    table = f"{family.names['table']}.weight"
-    for copy in (
-        "encoder.embed_tokens.weight",
-        "decoder.embed_tokens.weight",
-    ):  # a file may keep any one of them
-        if copy in weights:
-            weights.setdefault(table, weights[copy])
-    if config["tie_word_embeddings"] and table in weights:
-        weights.setdefault("lm_head.weight", weights[table])
+    try:
+        family.convert(weights, config)
+    except KeyError as error:
+        raise _mismatch(error.args[0]) from error
+    output_layer = tuple(f"{theirs}." for ours, theirs in family.names.items() if ours.startswith("output."))
+    if not network.decoder and not any(name.startswith(output_layer) for name in weights):
+        network.output = None
+    _restore_tied(weights, family, config)
     if network.output and "output.bias" in weights:
         network.output.bias = nn.Parameter(weights["output.bias"].float(), requires_grad=False)
-    if not network.decoder and f"{family.names['output.table']}.weight" not in weights:
-        network.output = None
 
     ready: dict[Tensor, Tensor] = {}  # so that tied weights stay one tensor
     for path, module in network.named_modules():
@@ -68,9 +66,23 @@ def fill(network: Transformer, weights: dict[str, Tensor], family: Family, confi
             if name not in weights and leaf == "bias":  # many families have none
                 setattr(module, leaf, None)
             elif name not in weights or weights[name].shape != empty.shape:
-                message = f"The weights do not match config.json: {name} is missing, or has another shape."
-                raise InputError(message, "mismatch", tensor=name)
+                raise _mismatch(name)
             else:
                 if (stored := weights[name]) not in ready:
                     ready[stored] = laid_out(stored, network, path)
                 setattr(module, leaf, nn.Parameter(ready[stored], requires_grad=False))
+
+
+def _restore_tied(weights: Weights, family: Family, config: Config) -> None:
+    """Of weights that are one and the same, a file may keep any."""
+    tied = [f"{family.names['table']}.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight"]
+    if config["tie_word_embeddings"]:
+        tied.append(f"{family.names['output.table']}.weight")
+    if kept := [name for name in tied if name in weights]:
+        for name in tied:
+            weights.setdefault(name, weights[kept[0]])
+
+
+def _mismatch(name: str) -> InputError:
+    message = f"The weights do not match config.json: {name} is missing, or has another shape."
+    return InputError(message, "mismatch", tensor=name)
