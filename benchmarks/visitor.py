@@ -11,13 +11,21 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
+MENUS = ("tour", "diagram")  # scenes that only lead to pictures
+
 
 @dataclass
 class Answer:
     scenes: list[dict[str, Any]] = field(default_factory=list)
-    html: str = ""
+    charts: int = 0
+    html: str = ""  # the output line
+    is_asking: bool = False  # a stop of the tour shows its question
     alerts: list[str] = field(default_factory=list)
     exceptions: list[str] = field(default_factory=list)
+
+    @property
+    def has_picture(self) -> bool:
+        return self.charts > 0 or any(scene["type"] not in MENUS for scene in self.scenes)
 
 
 @dataclass
@@ -47,13 +55,16 @@ class Visitor:
                 reply.HasField("script_finished") and reply.script_finished != reply.FINISHED_EARLY_FOR_RERUN
             ):
                 return answer
+            answer.is_asking |= reply.delta.add_block.id.endswith("-question")
             element = reply.delta.new_element
             match element.WhichOneof("type"):
                 case "text_input" if element.text_input.id.endswith("-text"):
                     self.box = element.text_input.id
                 case "bidi_component":
                     answer.scenes.append(json.loads(element.bidi_component.json))
-                case "html" if "translation" in element.html.body:
+                case "plotly_chart":
+                    answer.charts += 1
+                case "html" if element.html.body.startswith('<div class="translation">'):
                     answer.html = element.html.body
                 case "alert":
                     answer.alerts.append(element.alert.body)

@@ -16,7 +16,9 @@ from benchmarks.visitor import visiting
 from glassformer import InputError, Switches
 from glassformer.core import PARTS
 from glassformer.dashboard import models
+from glassformer.dashboard.tour.stops import STOPS
 from glassformer.dashboard.view import FIELDS
+from glassformer.dashboard.wording import TEXTS as WORDING
 
 TEXTS = [
     "the cat sat",
@@ -32,6 +34,13 @@ TEXTS = [
 ]
 KINDS = st.sampled_from(["encoder", "decoder", "cross"])
 TRIPLES = st.lists(st.tuples(KINDS, st.integers(0, 2), st.integers(0, 3)), max_size=3)
+ASKING = next(index for index, stop in enumerate(STOPS) if stop.asks)
+# These stand beside a picture, and most odd links earn one. They do not explain an empty page.
+NOTES = tuple(text.partition("{")[0] for texts in WORDING["note"].values() for text in texts)
+
+
+def has_message(answer):
+    return answer.is_asking or any(not alert.startswith(NOTES) for alert in answer.alerts)
 
 
 def any_link(dice):
@@ -64,6 +73,11 @@ def any_link(dice):
     )
 
 
+def finished(visit):
+    with ThreadPoolExecutor() as thread:  # Playwright may have this thread's event loop
+        return thread.submit(asyncio.run, visit).result()
+
+
 @pytest.fixture(scope="module")
 def server():
     with serve(GLASSFORMER) as server:
@@ -75,17 +89,40 @@ def test_any_link_ends_in_a_picture_or_a_message(server, tiny, family):
     dice, model = random.Random(family), "en-zh" if family == "bundled" else tiny(family)[0]
 
     async def browse():
+        async with visiting(server.url) as visitor:
+            plain = await visitor.open(model=model, text="the cat sat")
+        assert plain.has_picture and not has_message(plain)  # or a refusal of the model would pass every link
         faults = []
         for _ in range(80):
             link = any_link(dice) | {"model": model}
             async with visiting(server.url) as visitor:
                 answer = await visitor.open(**link)
-            if answer.exceptions or not (answer.scenes or answer.alerts or answer.html):
+            if answer.exceptions or not (answer.has_picture or has_message(answer)):
                 faults.append((link, answer.exceptions))
         return faults
 
-    with ThreadPoolExecutor() as thread:  # Playwright may have this thread's event loop
-        assert thread.submit(asyncio.run, browse()).result() == []
+    assert finished(browse()) == []
+
+
+@pytest.mark.parametrize(
+    ("link", "picture", "message", "output"),
+    [
+        ({}, True, False, True),
+        ({"layer": 99}, True, False, True),
+        ({"page": "positions"}, True, False, True),
+        ({"text": " "}, False, True, False),
+        ({"page": "tour", "text": " "}, False, True, False),
+        ({"page": "tour", "stop": ASKING}, False, True, False),
+        ({"page": "tour", "stop": ASKING, "reveal": 1}, True, False, True),
+    ],
+)
+def test_a_visitor_tells_pictures_from_messages(server, link, picture, message, output):
+    async def visit():
+        async with visiting(server.url) as visitor:
+            return await visitor.open(**link)
+
+    answer = finished(visit())
+    assert (answer.has_picture, has_message(answer), bool(answer.html)) == (picture, message, output)
 
 
 @given(
