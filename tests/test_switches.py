@@ -19,10 +19,7 @@ def short(model, **options):
 
 
 def logits_of(network, run):
-    with torch.no_grad():
-        return network(*(torch.tensor([ids], dtype=torch.long) for ids in (run.source_ids, run.target_ids)))[
-            0
-        ]
+    return network(*(torch.tensor([ids], dtype=torch.long) for ids in (run.source_ids, run.target_ids)))[0]
 
 
 def close(actual, expected):
@@ -63,11 +60,8 @@ def test_no_residuals_and_no_norms(each):
         else f"{each.kinds[0]}.0.feed_forward.sum"
     )
     assert torch.equal(run[f"{name}.normed"], run[before_norm])
-    assert not any(
-        isinstance(part, nn.Identity)
-        for name, part in each.network.named_modules()
-        if name.endswith("attention.norm")
-    )
+    norms = [part for name, part in each.network.named_modules() if name.endswith("attention.norm")]
+    assert norms and not any(isinstance(part, nn.Identity) for part in norms)
 
 
 def test_without_positions_an_encoder_is_blind_to_order_and_a_decoder_is_not(each):

@@ -61,8 +61,10 @@ def test_every_block_opens_and_says_only_what_is_true(visit, tiny, family):
     blocks = page.get_by_test_id("diagram").get_by_role("button")
     expect(blocks.nth(2)).to_contain_text(" × ".join(map(str, run.layers(run.kinds[0])[0].shape)))
     for index in reversed(range(blocks.count())):
+        before = page.get_by_test_id("ledgers").text_content()
         blocks.nth(index).click()
         expect(blocks.nth(index)).to_have_attribute("aria-pressed", "true")
+        expect(page.get_by_test_id("ledgers")).not_to_have_text(before)  # the last block's stays a while
         settle(page)
         expect(page.get_by_test_id("ledgers").locator("tbody tr").first).to_be_visible()
         if index == 2:

@@ -68,9 +68,11 @@ def test_a_long_text_sends_thumbnails_and_the_chosen_head_in_full(visit, tiny):
     expect(page.get_by_test_id("link-answer")).to_contain_text("largest weight of its block")
     page.locator('[data-layer="0"][data-head="2"]').click()
     expect(page.get_by_test_id("head-name")).to_have_text("Layer 0, head 2")
-    page.locator(".queries .token").nth(3).hover()
+    row = int(weights[:10].amax(dim=1).argmax())
+    assert weights[row].max() > 0.03  # so long a row can be all but zeros, as any other head's is
+    page.locator(".queries .token").nth(row).hover()
     shown = [float(text or 0) for text in page.locator(".keys em").all_text_contents()]
-    assert shown == pytest.approx(weights[3].tolist(), abs=6e-3)
+    assert shown == pytest.approx(weights[row].tolist(), abs=6e-3)
 
 
 def test_two_models_side_by_side(visit, tiny):

@@ -22,6 +22,7 @@ def guard(event, arguments):
         open(os.environ["ATTEMPTS"], "a").write(str(arguments))
         raise OSError("blocked")
 sys.addaudithook(guard)
+open(f"{os.environ['ATTEMPTS']}-guarded-{os.getpid()}", "w").close()
 """
 
 
@@ -46,6 +47,7 @@ def test_it_stays_on_this_machine(visit, command, tmp_path, monkeypatch):
         assert socket_status(server, server.url, here) == 101
         assert socket_status(server, "http://other.example", here) == 403
         assert socket_status(server, "http://other.example", "other.example") == 403
+    assert (tmp_path / f"attempts-guarded-{server.pid}").exists()
     assert not attempts.exists()
 
 

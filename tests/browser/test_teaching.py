@@ -39,7 +39,8 @@ def test_the_whole_tour_fits_a_projector(visit, model, lang, key):
         settle(page)
         expect(page.locator(PICTURE).first).to_be_visible()
         text = page.locator(".st-key-explanation").inner_text()
-        assert "*" not in text and bool(re.search("[。，]", text)) >= (lang == "zh")
+        characters, words = (len(re.findall(each, text)) for each in ("[\u4e00-\u9fff]", "[a-z]{2,}"))
+        assert "*" not in text and (characters > words) == (lang == "zh"), text
         assert (overflow(page, "Height"), overflow(page, "Width")) == (0, 0), stop.name
         if stop.name == "decoding":  # the same key steps through the output first
             steps = len(model.run("Hello world").written_ids)
@@ -88,6 +89,8 @@ def test_a_model_learns_on_stage_while_other_pages_work_and_can_be_stopped(visit
     assert whole.locator(".chip.wrong").count() > 4
 
     start.click()
+    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    assert psutil.Process(server.pid).children()
     page.get_by_role("button", name="Stop").click()
     expect(start).to_be_visible()
     assert not psutil.Process(server.pid).children()
@@ -131,11 +134,13 @@ def test_a_student_has_only_what_the_lecturer_opened(visit, room, tiny):
         expect(student.get_by_test_id("stAlert").first).to_have_text(
             "In a class, you can use the models that the lecturer has opened."
         )
+        settle(student)  # or the button might only be late
         expect(student.get_by_role("button", name="Download it")).to_have_count(0)
     type_sentence(student, "the cat " * 50)
     expect(student.get_by_test_id("stAlert").last).to_contain_text("the limit is 64 tokens")
     choose(student, "Train")
     expect(student.get_by_text("The lecturer starts the training.")).to_be_visible()
+    settle(student)
     expect(student.locator("[data-testid=stBaseButton-primary]")).to_have_count(0)
 
     lecturer = visit(f"{first.url}/lecturer/{secret}")

@@ -43,7 +43,19 @@ def test_heads_are_clicked_off_and_links_cut(visit, model):
     expect(page.locator(".head.switched")).to_have_attribute("data-head", "1")
     run = model.run(TEXT, off=[("cross", 2, 1)])
     expect(page.get_by_test_id("translation")).to_have_text(run.output)
-    click_cell(page, "before", model.run(TEXT).mask("cross").shape, 1, 8)
+    # One head seldom changes the output, so look at the token whose chance it changes most.
+    intact = model.run(TEXT)
+    before, after = (
+        100 * each.probabilities[range(len(intact.written_ids)), intact.written_ids]
+        for each in (intact, *model.together([intact], (), run.switches))
+    )
+    step = int((before - after).abs().argmax())
+    assert abs(before[step] - after[step]) > 0.3
+    settle(page)
+    page.locator(".chances .pair").nth(step).hover()
+    shown = page.locator("[data-testid=tooltip]:visible").inner_text().replace("<", "")
+    assert number_after("after", shown) == pytest.approx(float(after[step]), abs=0.11)
+    click_cell(page, "before", intact.mask("cross").shape, 1, 8)
     expect(page.locator(".st-key-switches .tag")).to_have_text(["Cross 2.1 off", "Links cut: 1"])
     settle(page)
     cut = model.run(TEXT, switches=Switches(off=[("cross", 2, 1)], cut=[("cross", 1, 8)]))
