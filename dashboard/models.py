@@ -69,7 +69,7 @@ class Loaded:
         """One, or one for each sentence of a paragraph."""
         options = view.run_options(self.model)
         self.model.read(view.text, options["to"], options["pair"])  # the limit holds for the text as a whole
-        parts = [] if "target" in options else self.model.parts(view.text, options["to"])
+        parts = [] if "target" in options or view.together else self.model.parts(view.text, options["to"])
         if len(parts) < 2:
             return [self.run(view.text, on_token, **options)]
         shown = min(view.part, len(parts) - 1)

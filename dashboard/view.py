@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from glassformer import Model, Sampling, Switches
+from glassformer import InputError, Model, Sampling, Switches
 from glassformer.core import attention_name
 
 LINK_VERSION = "1"
@@ -14,6 +15,7 @@ LONGEST_IN_URL = 3000  # characters; a server refuses much longer addresses
 KIND_OF_MASK = {"padding": "encoder", "look_ahead": "decoder", "combined": "decoder", "cross": "cross"}
 NO_SWITCHES: dict[str, Any] = {"without": "", "off": "", "uniform": "", "cut": "", "window": 0, "blocks": 0}
 PERSONAL = ("lang", "present", "follow")  # neither the tour nor a lecturer sets these
+POSITIONAL = ("force", "cut", "row", "key", "step")  # these count through one pass
 TRIPLE = re.compile(r"(encoder|decoder|cross)\.([0-9]{1,3})\.([0-9]{1,3})")
 
 
@@ -31,6 +33,7 @@ class View:
     text: str = ""
     target: str = ""
     part: int = between(0, 0, 255)  # the sentence on show, of a paragraph
+    together: int = between(0, 0, 1)  # 1 reads a paragraph in one pass
     pair: str = ""
     chat: int = between(0, 0, 1)
     to: str = "auto"
@@ -145,7 +148,7 @@ class View:
 
     def plain(self, text: str) -> "View":
         """For a second text, with nothing that belongs to the first."""
-        return replace(self, text=text, target="", pair="", force="", to="auto", part=0, cut="")
+        return replace(self, text=text, target="", pair="", force="", to="auto", part=0, together=0, cut="")
 
 
 FIELDS = {option.name: option for option in fields(View)}
@@ -241,9 +244,23 @@ def _nearest(name: str, value: Any) -> Any:
     return type(least)(min(max(value, least), most))
 
 
+def migrated(link: Mapping[str, Any], model: Model) -> dict[str, Any]:
+    """Before 0.3, up to 3 sentences of 40 tokens were one pass, which a link's positions count through.
+
+    A link with positions now always names its `part`.
+    """
+    if "part" not in link and link.keys() & set(POSITIONAL):
+        with suppress(InputError):
+            text = link.get("text", "")
+            if 1 < len(model.parts(text)) <= 3 and len(model.read(text).source) <= 41:
+                return {"together": 1, **link}
+    return dict(link)
+
+
 def as_link(view: View, opening: View) -> dict[str, str]:
     """The model, text and head always, since another server may open on others; the rest if changed."""
-    always = ("model", "text", "layer", "head")
+    always = ["model", "text", "layer", "head"]
+    always += ["part"] * any(getattr(view, name) != getattr(opening, name) for name in POSITIONAL)
     names = [name for name in FIELDS if name in always or getattr(view, name) != getattr(opening, name)]
     values = {name: str(getattr(view, name)) for name in names}
     return {name: value for name, value in values.items() if len(value) <= LONGEST_IN_URL} | {

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 import regex
 from sentencepiece import SentencePieceProcessor
 
-from .text import HAN, Casing, sentences, simplified, tidy, with_gaps, without_gaps
+from .casing import Casing
+from .text import HAN, sentences, simplified, tidy, with_gaps, without_gaps
 from .tokens import Prompt, Tokenizer
 
 PAD, UNKNOWN, END = 0, 1, 2
-ONE_PASS_SENTENCES, ONE_PASS_TOKENS = 3, 40
 MAX_TOKENS = 256  # a side, in training and in use
 
 
@@ -70,20 +70,22 @@ class BilingualTokenizer(Tokenizer):
         return [*self.encode(clean(text, self.languages)), END]
 
     def parts(self, text: str) -> list[str]:
-        """So small a model can lose its place in a paragraph, and skip a sentence."""
+        """So small a model can lose its place among sentences, however short, and skip one."""
         found = sentences(tidy(text))
-        is_short = len(found) <= ONE_PASS_SENTENCES and len(self.encode(text)) <= ONE_PASS_TOKENS
-        return [text] if is_short or len(found) == 1 else found
+        return found if len(found) > 1 else [text]
 
     def decode(self, tokens: Sequence[int]) -> str:
         return without_gaps(" ".join(super().decode(tokens).split()))
+
+    def share(self, token: int, language: str) -> float:
+        """Of that language's tokens in the training text."""
+        return self.counts[language][token] / self._totals[language]
 
     def _language_of(self, tokens: Sequence[int]) -> str:
         """The language in which these pieces are likelier (naive Bayes)."""
 
         def log_likelihood(language: str) -> float:
-            counts, total = self.counts[language], self._totals[language]
-            return sum(math.log(counts[token] / total + 1e-9) for token in tokens)
+            return sum(math.log(self.share(token, language) + 1e-9) for token in tokens)
 
         return max(self.languages, key=log_likelihood)
 

@@ -15,7 +15,7 @@ from glassformer.core import Shape, Transformer, original_transformer
 from glassformer.errors import InputError
 
 from .bilingual import PAD, BilingualTokenizer
-from .text import Casing
+from .casing import Casing
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent / "en-zh"
@@ -31,6 +31,8 @@ class Trained:
     alignment_head: tuple[int, int] | None = None
     # A few sentences in each language, for the dashboard to open on.
     examples: dict[str, list[str]] = field(default_factory=dict)
+    # The encoder's (layer, head) that was trained to attend from a pronoun to its antecedent, if any.
+    pronoun_head: tuple[int, int] | None = None
 
 
 def find(name: str) -> Path:
@@ -48,7 +50,7 @@ def is_own(folder: Path) -> bool:
 
 def save(model: Trained, folder: Path) -> None:
     tokenizer = model.tokenizer
-    lexicon = {"casing": sorted(tokenizer.casing.forms.values()), "counts": tokenizer.counts}
+    lexicon = {"casing": list(tokenizer.casing.forms), "counts": tokenizer.counts}
     # Half precision halves the file. The model computes in full precision once loaded.
     weights = {name: weight.detach().half().cpu() for name, weight in model.network.named_parameters()}
     files = {
@@ -60,6 +62,7 @@ def save(model: Trained, folder: Path) -> None:
         "glassformer_format": FORMAT,
         "shape": asdict(model.shape),
         "alignment_head": model.alignment_head,
+        "pronoun_head": model.pronoun_head,
         "examples": model.examples,
         "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
     }
@@ -110,5 +113,8 @@ def _build(config: dict[str, Any], files: dict[str, bytes]) -> Trained:
             parameter.copy_(weights[name])
     lexicon = json.loads(files[LEXICON])
     tokenizer = BilingualTokenizer(files[PIECES], Casing(lexicon["casing"]), lexicon["counts"])
-    head = config["alignment_head"]
-    return Trained(network, tokenizer, shape, (head[0], head[1]) if head else None, config["examples"])
+    alignment_head, pronoun_head = (
+        (head[0], head[1]) if head else None
+        for head in (config["alignment_head"], config.get("pronoun_head"))
+    )
+    return Trained(network, tokenizer, shape, alignment_head, config["examples"], pronoun_head)

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glassformer.pretrained.text import Casing, sentences, tidy
+from glassformer.pretrained.casing import Casing
+from glassformer.pretrained.text import sentences, tidy
 from glassformer.pretrained.words import split_words
 
 
@@ -25,15 +26,62 @@ def test_tidy(typed, expected):
     assert tidy(typed) == expected
 
 
-def test_sentences_end_at_stops_but_not_at_titles():
-    assert sentences("Mr. Li is 5.5 feet tall. Is he? Yes") == ["Mr. Li is 5.5 feet tall.", "Is he?", "Yes"]
-    assert sentences("他说“好。”真的吗？！是") == ["他说“好。”", "真的吗？！", "是"]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "10² apples",
+        "1½ cups of H₂O",
+        "x⁻¹ and 5㎡",
+        "①2 eggs",
+        "他们分别得了100，200分。",
+        "请访问https://example.com/?q=a,b这个网址。",
+        "See www.example.com/a?b=c,d now.",
+    ],
+)
+def test_tidying_leaves_alone_what_has_a_meaning(text):
+    assert tidy(text) == text
 
 
-def test_casing_is_learnt_from_the_middle_of_sentences():
-    casing = Casing.learn(["The cat met Tom.", "The dog met the cat.", "The end. The end."])
-    assert casing("THE CAT MET TOM AND ZORB") == "the cat met Tom and zorb"
-    assert casing("The Cat met tom and Zorb") == "the cat met Tom and Zorb"
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Mr. Li is 5.5 feet tall.", "Is he?", "Yes"],
+        ["他说“好。”", "真的吗？！", "是"],
+        ["It is in Oz.", "We left.", "They stayed."],
+        ["Stop.", "Wait.", "Go.", "No.", "Hi.", "Ok."],
+        ["So do I.", "We met J. K. Rowling in the U.S.", "It was 5 p.m. on Friday."],
+        ["i love you.", "do you love me?"],
+        ["1. See Fig. 2, e.g. the top.", '"Why?" she asked.', "(I know.)", "Well... maybe."],
+    ],
+)
+def test_sentences_end_at_stops_but_not_at_abbreviations(expected):
+    assert sentences(tidy(" ".join(expected))) == expected
+
+
+@given(st.text('aB1 .?!。"”猫', max_size=30))
+def test_sentences_join_up_to_the_text(text):
+    assert "".join(sentences(tidy(text))).replace(" ", "") == tidy(text).replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("THE CAT MET TOM AND ZORB", "the cat met Tom and zorb"),
+        ("The Cat Met Tom And Zorb", "the cat met Tom and Zorb"),
+        ("the cat met tom. THE END. It is the end", "the cat met Tom. the end. it is the end"),
+        ('Tom said, "The end"', 'Tom said, "the end"'),
+        ("The cat REALLY met us", "the cat really met us"),
+        ("The cat is in the US", "the cat is in the US"),
+        ("IT is in IT", "IT is in IT"),
+        ("The cat met Sun Li", "the cat met Sun Li"),
+        ("猫喜欢Sun和tom", "猫喜欢Sun和Tom"),
+        ("Bill met the bill", "Bill met the bill"),
+    ],
+)
+def test_only_capitals_that_say_nothing_give_way(typed, read):
+    texts = ["The cat met Tom.", "The sun really met us and the cat.", "The end. So it is the end?"]
+    casing = Casing.learn(texts + ["We met Bill today."] * 3 + ["Pay the bill."] * 4)
+    assert casing(typed) == Casing(list(casing.forms))(typed) == read
 
 
 @given(st.text())

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glassformer.dashboard.view import FIELDS, as_link, opening_view, updated
+from glassformer.dashboard.view import FIELDS, as_link, migrated, opening_view, updated
 from glassformer.dashboard.wording import TEXTS
 
 VALUES = (
@@ -54,6 +54,14 @@ def test_a_version_1_link_opens_whole(model, opening):
     fields = dict(part.split("=") for part in link.split("&"))
     view, adjusted = updated(opening, fields, model)
     assert (as_link(view, opening), adjusted) == (fields, [])
+
+
+def test_an_older_links_forced_tokens_still_run_through_both_its_sentences(model, opening):
+    link = {"text": "I love you. Do you love me?", "force": "我 爱 你 。 你", "v": "1"}
+    view, _ = updated(opening, migrated(link, model), model)
+    assert view.together
+    for each in (view, replace(view, together=0, force="我")):
+        assert updated(opening, migrated(as_link(each, opening), model), model) == (each, [])
 
 
 def test_every_text_is_in_both_languages_with_the_same_blanks():

@@ -10,7 +10,8 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from glassformer.errors import InputError
 
 from ..bilingual import END, PAD, UNKNOWN, BilingualTokenizer
-from ..text import Casing, with_gaps
+from ..casing import Casing
+from ..text import with_gaps
 from ..words import split_words
 from .pairs import Pair
 
@@ -19,11 +20,7 @@ def learn_tokenizer(pairs: Sequence[Pair], languages: Sequence[str], size: int) 
     """`pairs` are clean. A small corpus gets fewer than `size` pieces."""
     texts = Counter(chain.from_iterable(pairs))
     casing = Casing.learn(texts)
-    # Pieces are learnt inside words, so that a row of a picture is never half of two Chinese words.
-    words: Counter[str] = Counter()
-    for text, count in texts.items():
-        for word in chain(split_words(with_gaps(text)), split_words(with_gaps(casing(text)))):
-            words[word] += count
+    words = word_counts(texts, casing)
     proto = io.BytesIO()
     try:
         SentencePieceTrainer.train(
@@ -50,10 +47,25 @@ def learn_tokenizer(pairs: Sequence[Pair], languages: Sequence[str], size: int) 
         )
     except RuntimeError as error:
         raise InputError(f"{size} pieces cannot spell this text. Raise --vocabulary. ({error})") from error
-    pieces = SentencePieceProcessor(model_proto=proto.getvalue())
+    return tokenizer_of(proto.getvalue(), casing, pairs, languages)
+
+
+def word_counts(texts: Counter[str], casing: Casing) -> Counter[str]:
+    """Pieces are learnt inside words, so that a row of a picture is never half of two Chinese words."""
+    words: Counter[str] = Counter()
+    for text, count in texts.items():
+        for word in chain(split_words(with_gaps(text)), split_words(with_gaps(casing(text)))):
+            words[word] += count
+    return words
+
+
+def tokenizer_of(
+    proto: bytes, casing: Casing, pairs: Sequence[Pair], languages: Sequence[str]
+) -> BilingualTokenizer:
+    pieces = SentencePieceProcessor(model_proto=proto)
     counts = {}
     for side, language in enumerate(languages):
         sources = [with_gaps(casing(text)) for text in {pair[side] for pair in pairs}]
         seen = Counter(chain.from_iterable(pieces.encode(sources)))
         counts[language] = [seen[token] for token in range(len(pieces))]
-    return BilingualTokenizer(proto.getvalue(), casing, counts)
+    return BilingualTokenizer(proto, casing, counts)
