@@ -99,7 +99,7 @@ def _open_class(folder: Path, url: str | None, hosts: list[str], port: int) -> s
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
         raise InputError(f"--url must be like https://class.example.edu, with no path, unlike {url}.")
     os.environ.update({FOLDER_VARIABLE: str(folder.resolve()), URL_VARIABLE: url})
-    segno.make(url).terminal(compact=(sys.stdout.encoding or "").lower() == "utf-8")
+    segno.make(url).terminal(compact=True)
     print(f"Students open: {url}" + f" (on other networks: {', '.join(others)})" * bool(others))
     return url
 

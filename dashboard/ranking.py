@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from glassformer import InputError, Run
-from glassformer.pretrained import decoded, lines_of, sentences_in
+from glassformer.pretrained import read_sentences
 
 from .figures import finished, show_chart, theme_colour
 from .lecture import STUDENT_WORK
@@ -30,11 +30,12 @@ def draw(session: Session, run: Run) -> None:
             if session.is_lecturer:
                 with st.popover(say("ranking.over_file")):
                     file = st.file_uploader(
-                        say("ranking.file"), ["txt", "csv", "tsv"], key="sentences", on_change=change
+                        say("ranking.file"), ["txt", "csv", "tsv", "xlsx"], key="sentences", on_change=change
                     )
                 if file:
-                    lines = lines_of(decoded(Path(file.name), file.getvalue()))
-                    texts = [line for line in sentences_in(Path(file.name), lines) if line.strip()]
+                    texts = [
+                        line for line in read_sentences(Path(file.name), file.getvalue()) if line.strip()
+                    ]
             with chart:
                 table = _ranked(session, texts)
         except InputError as error:

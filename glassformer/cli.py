@@ -3,11 +3,15 @@
 import argparse
 import os
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from dataclasses import fields
 from importlib.metadata import version
+from io import TextIOWrapper
 from pathlib import Path
+from traceback import walk_stack
+from types import FrameType
 
 from .errors import InputError
 from .settings import Settings
@@ -83,10 +87,18 @@ def parser() -> argparse.ArgumentParser:
     source.add_argument("--file", type=Path, help="one sentence a line")
 
     train = commands.add_parser("train", help="train a translator on your own sentence pairs")
-    train.add_argument("files", type=Path, nargs="+", metavar="PAIRS", help="TSV or CSV files")
+    train.add_argument(
+        "files", type=Path, nargs="+", metavar="PAIRS", help="TSV, CSV, Excel or JSON Lines files"
+    )
     train.add_argument("-o", "--out", type=Path, required=True, help="the model folder to create")
-    train.add_argument("--languages", nargs=2, metavar="CODE", help="of the two columns (default: en zh)")
+    train.add_argument("--languages", nargs=2, metavar="CODE", help="the two to learn (default: en zh)")
     train.add_argument("--start-from", metavar="FOLDER", help="go on from this model's weights and tokenizer")
+    train.add_argument(
+        "--pronouns",
+        type=Path,
+        metavar="PAIRS",
+        help="pairs with an [antecedent] and a [pronoun], to guide a head",
+    )
     for option in fields(Settings):
         train.add_argument(
             f"--{option.name.replace('_', '-')}",
@@ -100,7 +112,7 @@ def parser() -> argparse.ArgumentParser:
         shape.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N", help=meaning)
 
     evaluate = commands.add_parser("evaluate", help="BLEU and chrF on sentence pairs, in both directions")
-    evaluate.add_argument("file", type=Path, metavar="PAIRS", help="a TSV or CSV file")
+    evaluate.add_argument("file", type=Path, metavar="PAIRS", help="a TSV, CSV, Excel or JSON Lines file")
     evaluate.add_argument("--untidy", action="store_true", help="also in capitals, with no stop, and so on")
     evaluate.add_argument("--dictionary", type=Path, help="word pairs, to score the heads' word alignment")
 
@@ -117,14 +129,34 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("--beam", type=int, default=1, metavar="N", help="beam width (default: greedy)")
     for command in (translate, export, heads, evaluate):
         command.add_argument("--model", default=argparse.SUPPRESS, help=model_help)
+    for command in (train, evaluate):
+        command.add_argument(
+            "--columns",
+            nargs=2,
+            default=(),
+            metavar="COLUMN",
+            help="titles, or numbers from 1 (default: detected)",
+        )
     for command in (translate, heads, train, evaluate, roles):
         command.add_argument("--encoding", default="utf-8", help="of the files (default: %(default)s)")
     return top
 
 
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """A library that is being imported may swallow a KeyboardInterrupt, or turn it into its own error."""
+    if any("importlib._bootstrap" in caller.f_code.co_filename for caller, _ in walk_stack(frame)):
+        os._exit(130)
+    raise KeyboardInterrupt
+
+
 def main(argv: Sequence[str] | None = None) -> None:
-    arguments = parser().parse_args(argv)
+    # On Windows, a redirected output would be in a code page that has no Chinese.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    usual = signal.signal(signal.SIGINT, _interrupt)
     try:
+        arguments = parser().parse_args(argv)
         if arguments.command is None:
             from glassformer.dashboard import launch
 
@@ -139,3 +171,5 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(f"glassformer: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -18,9 +18,9 @@ from glassformer.pretrained import (
     Model,
     folder,
     load,
-    read_lines,
+    read_bytes,
+    read_sentences,
     save_findings,
-    sentences_in,
 )
 
 from .errors import InputError
@@ -35,7 +35,19 @@ def _sentences(arguments: Namespace) -> list[str]:
     if arguments.file is None and sys.stdin.isatty():
         raise InputError(f'Give a text or a --file, as in: glassformer {arguments.command} "Hello world"')
     path = arguments.file or Path("-")
-    return sentences_in(path, read_lines(path, arguments.encoding))
+    return read_sentences(path, read_bytes(path), arguments.encoding, _note)
+
+
+def _note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def _pairs(
+    path: Path, languages: Sequence[str], encoding: str, columns: Sequence[str] = ()
+) -> list[tuple[str, str]]:
+    from glassformer.pretrained import training
+
+    return training.read_pairs(path, languages, encoding, columns, _note)
 
 
 @contextmanager
@@ -54,12 +66,11 @@ def translate(arguments: Namespace) -> None:
     with _progress_bar(" sentences") as progress:
         translations = model.translate(lines, to=arguments.to, beam=arguments.beam, progress=progress)
     for number, translation in enumerate(translations, start=1):
-        # As bytes, or a redirected output on Windows would be in a code page that has no Chinese.
-        sys.stdout.buffer.write(translation.text.encode() + b"\n")
+        print(translation.text)
         if translation.foreign:
-            print(f"Line {number}: this model never learnt some of its characters.", file=sys.stderr)
+            _note(f"Line {number}: this model never learnt some of its characters.")
         if translation.stopped_at_limit:
-            print(f"Line {number}: the output stopped at the length limit.", file=sys.stderr)
+            _note(f"Line {number}: the output stopped at the length limit.")
     sys.stdout.flush()
 
 
@@ -105,10 +116,14 @@ def train(arguments: Namespace) -> None:
             raise InputError(f"--start-from keeps that model's shape and languages ({' '.join(languages)}).")
     else:
         start, languages = Shape(**sizes), tuple(arguments.languages or ("en", "zh"))
+    training.check_plan(languages, start)  # before a large file is read
     pairs = [
-        pair for path in arguments.files for pair in training.read_pairs(path, languages, arguments.encoding)
+        pair
+        for path in arguments.files
+        for pair in _pairs(path, languages, arguments.encoding, arguments.columns)
     ]
-    training.train(pairs, languages, arguments.out, start, settings)
+    pronouns = _pairs(arguments.pronouns, languages, arguments.encoding) if arguments.pronouns else []
+    training.train(pairs, languages, arguments.out, start, settings, pronouns)
     print(f"Saved. To look inside it: glassformer --model {arguments.out}")
 
 
@@ -125,10 +140,8 @@ def evaluate(arguments: Namespace) -> None:
     from glassformer.pretrained import training
 
     model = _two_way(arguments.model)
-    pairs = training.read_pairs(arguments.file, model.languages, arguments.encoding)
-    dictionary = arguments.dictionary and training.read_pairs(
-        arguments.dictionary, model.languages, arguments.encoding
-    )
+    pairs = _pairs(arguments.file, model.languages, arguments.encoding, arguments.columns)
+    dictionary = arguments.dictionary and _pairs(arguments.dictionary, model.languages, arguments.encoding)
     print(
         training.translation_scores(model, pairs, arguments.beam, arguments.untidy)
         .round(1)
@@ -153,9 +166,7 @@ def roles(arguments: Namespace) -> None:
     corpora += [(file.stem, list(survey.read_pronouns(file, encoding))) for file in arguments.pronouns]
     findings: list[Finding] = []
     if arguments.alignment:
-        pairs, dictionary = (
-            training.read_pairs(file, model.languages, encoding) for file in arguments.alignment
-        )
+        pairs, dictionary = (_pairs(file, model.languages, encoding) for file in arguments.alignment)
         findings += survey.survey_alignment(model, arguments.alignment[0].stem, pairs, dictionary)
     for name, sentences in corpora:
         findings += survey.survey_sentences(model, name, sentences)

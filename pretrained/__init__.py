@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING
 
 from . import folder
 from .breaking import shuffled_positions
+from .checks import check_type
 from .families import FAMILIES
-from .files import decoded, lines_of, read_lines
+from .files import read_bytes
 from .findings import Finding, save_findings
 from .loading import BUNDLED_NAME, load, model_name
 from .model import Model
 from .run import Run
-from .tables import sentences_in
+from .sentence_files import read_sentences
 from .tokens import padded
 from .words import split_words
 
@@ -23,15 +24,14 @@ __all__ = [
     "Finding",
     "Model",
     "Run",
-    "decoded",
+    "check_type",
     "folder",
-    "lines_of",
     "load",
     "model_name",
     "padded",
-    "read_lines",
+    "read_bytes",
+    "read_sentences",
     "save_findings",
-    "sentences_in",
     "shuffled_positions",
     "split_words",
     "training",

@@ -1,4 +1,4 @@
-"""Reading the text files that users bring."""
+"""Reading the files that users bring."""
 
 import sys
 from pathlib import Path
@@ -8,7 +8,7 @@ from glassformer.errors import InputError
 MAX_BYTES = 200_000_000
 
 
-def read_text(path: Path, encoding: str = "utf-8") -> str:
+def read_bytes(path: Path) -> bytes:
     """The path "-" is standard input."""
     try:
         with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
@@ -18,7 +18,7 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if is_large or len(content) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
-    return decoded(path, content, encoding)
+    return content
 
 
 def decoded(path: Path, content: bytes, encoding: str = "utf-8") -> str:
@@ -34,6 +34,10 @@ def decoded(path: Path, content: bytes, encoding: str = "utf-8") -> str:
     if "\0" in text:
         raise InputError(f"{path} has zero bytes, so it is not {encoding} text. {advice}", "encoding")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, encoding: str = "utf-8") -> str:
+    return decoded(path, read_bytes(path), encoding)
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:

@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -63,6 +64,9 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         names = wheel.namelist()
     assert all(name.startswith("glassformer") and not name.endswith(".pyi") for name in names)
     assert "glassformer/dashboard/.streamlit/config.toml" in names
+    notice = (tmp_path / "glassformer/pretrained/en-zh/NOTICE.md").read_text("utf-8")
+    assert "CC BY-SA 4.0" in notice and "Tatoeba" in notice
+    assert not any("recipe" in name for name in names)
     script = (
         "import glassformer, glassformer.dashboard.frame as frame;"
         "print(frame.__file__, glassformer.load().run('我爱你。').output)"
@@ -78,12 +82,41 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         ("sheet.csv", '\ufeffSentence\r\n"Yes, I like cats."\r\n\r\n今天很冷。\r\n'),
         ("sheet.CSV", '"Yes, I like cats.",\n,\n今天很冷。,'),
         ("titled.csv", 'My list\n\nText\n"Yes, I like cats."\n\n今天很冷。\n'),
+        ("second.csv", ',English\n,"Yes, I like cats."\n,\n,今天很冷。\n'),
         ("sheet.tsv", "原文\nYes, I like cats.\t\n\t\n今天很冷。\t\n"),
     ],
 )
 def test_sentence_files_as_people_save_them_read_alike(cli, tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode())
     assert cli("translate", "--file", tmp_path / name) == cli("translate", "Yes, I like cats.\n\n今天很冷。")
+
+
+@pytest.mark.parametrize(
+    "content", ["Back\nNext\nCancel\n", "Go.\nStop.\n\nBack\nForward\n", "Go.\n\nText\nBye\n"]
+)
+def test_a_word_that_could_head_a_column_is_still_translated(cli, tmp_path, content):
+    (tmp_path / "sheet.csv").write_text(content)
+    assert cli("translate", "--file", tmp_path / "sheet.csv") == cli("translate", content)
+
+
+def test_a_chinese_name_is_printed_on_any_console(tmp_path):
+    (tmp_path / "pairs.tsv").write_text("a cat\t一只猫\n", "utf-8")
+    tiny = ["--steps", "1", "--batch-tokens", "16", "--width", "8", "--vocabulary", "300"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    result = python(
+        "-m", "glassformer", "train", "pairs.tsv", "-o", "模型", *tiny, cwd=tmp_path, env=environment
+    )
+    assert "--model 模型" in result.stdout.decode()
+    assert "1 pair. The first: a cat | 一只猫" in result.stderr.decode()
+
+
+def test_ctrl_c_is_obeyed_though_an_import_would_swallow_it(tmp_path):
+    (tmp_path / "tqdm.py").write_text(
+        f"import signal\ntry:\n    signal.raise_signal({signal.SIGINT:d})\nexcept BaseException:\n    pass\n"
+    )
+    with pytest.raises(subprocess.CalledProcessError) as ended:
+        python("-m", "glassformer", "translate", "Hi.", cwd=tmp_path)
+    assert (ended.value.returncode, ended.value.stdout, ended.value.stderr) == (130, b"", b"")
 
 
 def test_a_table_of_several_columns_is_not_guessed_at(cli, tmp_path):

@@ -9,7 +9,7 @@ CAPPED = """
 import json, resource, sys, time
 from pathlib import Path
 import glassformer, psutil
-from glassformer.pretrained import read_lines
+from glassformer.pretrained import read_bytes
 
 model = glassformer.load()
 model.rank_heads("Warm up.")
@@ -30,7 +30,7 @@ for work in (
     lambda: model.run("Hi", beam=10**6),
     lambda: model.translate(["Fine.", "the cat " * 10**5]),
     lambda: model.rank_heads(["Hi"] * 10**6),
-    lambda: read_lines(huge / "lines.txt"),
+    lambda: read_bytes(huge / "lines.txt"),
     lambda: glassformer.load(huge),
 ):
     try:
