@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 
 from .loop import Learner
 
@@ -15,12 +15,15 @@ def save_checkpoint(learner: Learner, path: Path) -> None:
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer{number}/{index}/{name}": value for name, value in state.items()}
     draft = path.with_suffix(".draft")
-    save_file(tensors, draft)
-    draft.replace(path)
+    try:
+        draft.write_bytes(save(tensors))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def restore_checkpoint(learner: Learner, path: Path) -> None:
-    tensors = load_file(path)
+    tensors = load(path.read_bytes())  # not mapped, or Windows could not replace the file later
     learner.steps_done = int(tensors["steps_done"])
     with torch.no_grad():
         for name, weight in learner.network.named_parameters():

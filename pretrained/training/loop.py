@@ -12,6 +12,11 @@ from glassformer.core import Edit, Probe, attention_name
 from glassformer.settings import Settings
 
 from .batches import Batch
+from .losses import CrossEntropy, misalignment
+from .muon import Muon
+
+# Few rows have a marked pronoun, and each would otherwise count as much as a whole batch's translation.
+PRONOUN_WEIGHT = 0.1
 
 
 class Network(Protocol):
@@ -43,18 +48,6 @@ class Dropout:
         return x * self.strip[start : start + x.numel()].view(x.shape)
 
 
-def misalignment(scores: Tensor, aligned: Tensor) -> Tensor:
-    """The log-loss of a head's attention on the aligned keys. A row counts as much as its best key.
-
-    It starts from the scores: a weight that has rounded to 0 has no gradient, and would stay wrong.
-    """
-    linked = aligned.any(dim=-1)
-    scores, aligned = scores[linked], aligned[linked]
-    worth = aligned.amax(dim=-1)
-    on_target = (scores.log_softmax(dim=-1) + (aligned / worth[:, None]).log()).logsumexp(dim=-1)
-    return -(worth * on_target).sum() / worth.sum()
-
-
 @dataclass(frozen=True)
 class Step:
     loss: float
@@ -69,13 +62,16 @@ class Learner:
         settings: Settings,
         alignment_head: tuple[int, int] | None = None,
         edits: Mapping[str, Edit] | None = None,
+        pronoun_head: tuple[int, int] | None = None,
     ) -> None:
         self.edits = edits or {}
         self.network = network
         self.settings = settings
         self.alignment_head = alignment_head
+        self.pronoun_head = pronoun_head
         self.dropout = Dropout(settings.dropout)
         self.device = network.table.weight.device
+        self.in_bfloat16 = _has_fast_bfloat16(self.device)
         self.steps_done = 0
         # Muon is for the layers' matrices; embeddings, biases and norms take Adam.
         matrices = [p for p in network.parameters() if p.ndim == 2 and p is not network.table.weight]
@@ -85,7 +81,7 @@ class Learner:
             {"params": vectors, "weight_decay": 0.0},
         ]
         self.optimizers: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(matrices, weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw"),
+            Muon(matrices, settings.weight_decay, torch.bfloat16 if self.in_bfloat16 else torch.float32),
             torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True),
         ]
 
@@ -97,20 +93,20 @@ class Learner:
     def loss(self, batch: Batch) -> Tensor:
         source, target = batch.source.to(self.device), batch.target.to(self.device)
         dropout = {"*.output": self.dropout} if self.settings.dropout else {}
-        probe = Probe({**self.edits, **dropout}, record={})
+        record: dict[str, Tensor] = {}
         # Teacher forcing: the decoder reads the true target, and each row predicts the token after.
-        logits = self.network(source, target[:, :-1], probe)
-        loss = F.cross_entropy(
-            logits.flatten(0, 1),
-            target[:, 1:].flatten(),
-            ignore_index=self.network.pad_id,
-            label_smoothing=self.settings.label_smoothing,
+        logits = self.network(source, target[:, :-1], Probe({**self.edits, **dropout}, record))
+        loss: Tensor = CrossEntropy.apply(
+            logits.flatten(0, 1), target[:, 1:].flatten(), self.network.pad_id, self.settings.label_smoothing
         )
-        if self.settings.align and self.alignment_head and probe.record:
-            layer, head = self.alignment_head
-            aligned = batch.aligned.to(self.device)
-            scores = probe.record[f"{attention_name('cross', layer)}.masked_scores"]
-            loss = loss + self.settings.align * misalignment(scores[:, head].float(), aligned)
+        for kind, guided, weight, wanted in (
+            ("cross", self.alignment_head, self.settings.align, batch.aligned),
+            ("encoder", self.pronoun_head, PRONOUN_WEIGHT, batch.antecedents),
+        ):
+            if guided and weight and wanted is not None:
+                layer, head = guided
+                scores = record[f"{attention_name(kind, layer)}.masked_scores"][:, head]
+                loss = loss + weight * misalignment(scores.float(), wanted.to(self.device))
         return loss
 
     def step(self, batches: Sequence[Batch]) -> Step:
@@ -118,7 +114,7 @@ class Learner:
         self.network.zero_grad()
         total = 0.0
         for batch in batches:
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_fast_bfloat16(self.device)):
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
                 loss = self.loss(batch) / len(batches)
             loss.backward()
             total += loss.item()
@@ -141,4 +137,5 @@ def _has_fast_bfloat16(device: torch.device) -> bool:
     """Where it is only emulated, it is many times slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    uses_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return uses_avx512 and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

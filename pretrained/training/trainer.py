@@ -9,9 +9,9 @@ import platform
 import shutil
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from .. import folder
 from ..bilingual import MAX_TOKENS, PAD, clean
 from ..folder import Trained
 from .aligner import Links, align
+from .antecedents import marks, unmarked
 from .batches import Batches
 from .checkpoint import restore_checkpoint, save_checkpoint
 from .loop import Learner
@@ -40,10 +41,22 @@ LARGEST = {"vocabulary": 128_000, "width": 1024, "hidden_width": 8192}
 
 
 def train(
-    pairs: Sequence[Pair], languages: Sequence[str], out: Path, start: Shape | Trained, settings: Settings
+    pairs: Sequence[Pair],
+    languages: Sequence[str],
+    out: Path,
+    start: Shape | Trained,
+    settings: Settings,
+    pronouns: Sequence[Pair] = (),
 ) -> None:
-    """Train a new model of a shape, or go on from a trained one. `out` appears only when complete."""
-    _check(languages, start if isinstance(start, Shape) else start.shape)
+    """Train a new model of a shape, or go on from a trained one. `out` appears only when complete.
+
+    `pronouns` are more pairs, with an [antecedent] and its [pronoun] marked on each side.
+    """
+    check_plan(languages, start)
+    marked = {
+        clean(unmarked(text), languages): marks(text, languages) for pair in set(pronouns) for text in pair
+    }
+    pairs = [*pairs, *((unmarked(left), unmarked(right)) for left, right in pronouns)]
     if out.exists():
         raise InputError(f"{out} already exists, and a model is never overwritten. Choose another --out.")
     work = out.with_name(out.name + ".unfinished-training")
@@ -53,17 +66,24 @@ def train(
             cleaned = cache(lambda text: clean(text, languages))
             pairs = [(cleaned(left), cleaned(right)) for left, right in pairs]
             model, links = _prepare(pairs, languages, start, settings, work)
-            _learn(model, _short_enough(pairs, model), links, settings, work / "checkpoint.safetensors")
+            if marked:  # the last layer has had the most time to weigh the rivals
+                model = replace(model, pronoun_head=(model.shape.encoder_layers - 1, model.shape.heads - 1))
+            batches = partial(Batches, _short_enough(pairs, model), links, marked, model.tokenizer)
+            _learn(model, batches, settings, work / "checkpoint.safetensors")
             folder.save(model, work / "finished")
             (work / "finished").rename(out)
     except Timeout as error:
         raise InputError(
             f"Another run is training {out} now. Wait for it, or choose another --out."
         ) from error
+    except OSError as error:
+        advice = "Mend that and repeat the command: it goes on from its last checkpoint."
+        raise InputError(f"Cannot save to {work}: {error.strerror}. {advice}") from error
     shutil.rmtree(work)
 
 
-def _check(languages: Sequence[str], shape: Shape) -> None:
+def check_plan(languages: Sequence[str], start: Shape | Trained) -> None:
+    shape = start if isinstance(start, Shape) else start.shape
     if len(set(languages)) != 2 or not all(regex.fullmatch(r"[a-z]{2,3}(-\w+)?", code) for code in languages):
         raise InputError("--languages needs two different language codes, such as: en fr")
     if reserved := {"pad", "unk"} & set(languages):
@@ -130,18 +150,16 @@ def _short_enough(pairs: Sequence[Pair], model: Trained) -> list[Pair]:
     return kept
 
 
-def _learn(
-    model: Trained, pairs: Sequence[Pair], links: dict[Pair, Links], settings: Settings, checkpoint: Path
-) -> None:
+def _learn(model: Trained, seeded: Callable[[int], Batches], settings: Settings, checkpoint: Path) -> None:
     _keep_freed_memory()
     model.network.to("cuda" if torch.cuda.is_available() else "cpu")
-    learner = Learner(model.network, settings, model.alignment_head)
+    learner = Learner(model.network, settings, model.alignment_head, pronoun_head=model.pronoun_head)
     if checkpoint.exists():
         restore_checkpoint(learner, checkpoint)
         _say(f"Resuming after step {learner.steps_done}")
     seed = settings.seed + learner.steps_done
     torch.manual_seed(seed)
-    batches = Batches(pairs, links, model.tokenizer, seed).stream(settings.batch_tokens // BATCHES_A_STEP)
+    batches = seeded(seed).stream(settings.batch_tokens // BATCHES_A_STEP)
     saved_at = time.monotonic()
     with tqdm(desc="Training", total=settings.steps, initial=learner.steps_done, smoothing=0.02) as bar:
         while learner.steps_done < settings.steps:

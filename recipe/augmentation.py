@@ -3,25 +3,21 @@
 A rare word then stands in many sentences, and the model learns to read the source, not to guess.
 """
 
-import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from random import Random
 
 import regex
 import rjieba
 
-from .pairs import Pair
+from glassformer.pretrained.training.pairs import Pair
 
-COUNTABLE = {"animal", "building", "furniture", "instrument", "noun", "object", "person", "vehicle"}
-BEFORE_VERB = regex.compile(
-    r"\b(?:to|can|can't|will|won't|must|should|not|don't|didn't|please|let's) $", regex.I
-)
+COUNTABLE = {"animal", "building", "furniture", "instrument", "object", "person", "male", "female", "vehicle"}
 # Such a word belongs to one noun (三本书), and would be wrong before most others.
-MEASURE_WORD = regex.compile(r"[一二两三四五几这那每\d][^个些是的里儿]的?$")
+MEASURE_WORD = regex.compile(r"[一二两三四五几这那每\d][^个些是的里儿]的?\[?$")
 NUMBER = regex.compile(r"\d+")
 CONJUNCTIONS = [(", and", "")] * 4 + [(", but", "但是"), (", so", "所以"), (" because", "因为")]
-NAMES = [("Tom", "汤姆"), ("Mary", "玛丽"), ("John", "约翰"), ("Boston", "波士顿")]
 
 
 @dataclass(frozen=True)
@@ -62,15 +58,13 @@ def find_slots(pairs: Iterable[Pair], words: Iterable[Word]) -> dict[str, list[S
             for word in by_chinese.get(token, ()) if chinese.count(token) == 1 else ():
                 for form in [word.english, plural(word.english)][: 1 + (word.kind in COUNTABLE)]:
                     parts = regex.split(rf"\b{form}\b", english) if form in english else []
-                    if len(parts) == 2 and _fits(word, parts[0], chinese.partition(token)[0]):
+                    if len(parts) == 2 and _fits(word, chinese.partition(token)[0]):
                         slots[word.kind].append(Slot(pair, form, word))
     return slots
 
 
-def _fits(word: Word, english_before: str, chinese_before: str) -> bool:
-    if word.kind == "verb":
-        return bool(BEFORE_VERB.search(english_before))
-    return word.kind not in {"noun", "object", "food", "furniture"} or not MEASURE_WORD.search(chinese_before)
+def _fits(word: Word, chinese_before: str) -> bool:
+    return word.kind not in {"object", "food", "furniture"} or not MEASURE_WORD.search(chinese_before)
 
 
 def fill(slot: Slot, word: Word) -> Pair:
@@ -78,37 +72,19 @@ def fill(slot: Slot, word: Word) -> Pair:
     before, after = regex.split(rf"\b{slot.found}\b", english)
     new = word.english if slot.found == slot.word.english else plural(word.english)
     article = "n " if regex.match(r"[aeio]|u(?!ni|s)", new, regex.I) else " "
-    english = regex.sub(r"(?<=\b[Aa])n? $", article, before) + new + after
+    english = regex.sub(r"(?<=\b[Aa])n? (?=\[?$)", article, before) + new + after
     return english[0].upper() + english[1:], chinese.replace(slot.word.chinese, word.chinese)
 
 
 def swapped_words(
-    slots: dict[str, list[Slot]], words: Iterable[Word], times: int, dice: random.Random
+    slots: dict[str, list[Slot]], words: Iterable[Word], times: int, rng: Random
 ) -> Iterator[Pair]:
     for word in words:
-        for slot in dice.choices(slots[word.kind], k=times) if slots[word.kind] else ():
+        for slot in rng.choices(slots[word.kind], k=times) if slots[word.kind] else ():
             yield fill(slot, word)
 
 
-def swapped_names(pairs: Sequence[Pair], count: int, dice: random.Random) -> Iterator[Pair]:
-    """A name that nobody has heard of has no Chinese spelling, and is copied."""
-    slots = [
-        Slot(pair, english, Word(english, chinese, "name"))
-        for pair in pairs
-        for english, chinese in NAMES
-        if chinese in pair[1] and len(regex.findall(rf"\b{english}\b", pair[0])) == 1
-    ]
-    # Syllables from real words give names the pieces that real names have.
-    text = " ".join(english for english, _ in pairs)
-    syllables = sorted(set(regex.findall(r"[b-df-hj-np-tv-z]{0,2}[aeiouy]{1,2}[b-df-hj-np-tv-z]?", text)))
-    common = regex.findall(r"[b-df-hj-np-tv-z]?[aeiou][lnrs]?", text[:100_000])
-    for slot in dice.choices(slots, k=count):
-        name = "".join(dice.choice(dice.choice([syllables, common])) for _ in range(dice.randint(2, 3)))
-        name = name[:4].upper() if dice.random() < 0.08 else name.title()
-        yield fill(slot, Word(name, name, "name"))
-
-
-def swapped_numbers(pairs: Sequence[Pair], count: int, dice: random.Random) -> Iterator[Pair]:
+def swapped_numbers(pairs: Sequence[Pair], count: int, rng: Random) -> Iterator[Pair]:
     def numbers(text: str) -> list[str]:
         return sorted(NUMBER.findall(text))
 
@@ -117,20 +93,20 @@ def swapped_numbers(pairs: Sequence[Pair], count: int, dice: random.Random) -> I
     usable = [
         p for p in pairs if numbers(p[0]) and numbers(p[0]) == numbers(p[1]) and not awkward.search(p[0])
     ]
-    for english, chinese in dice.choices(usable, k=count):
+    for english, chinese in rng.choices(usable, k=count):
         for old in dict.fromkeys(numbers(english)):
-            digits = len(old) + (dice.randint(1, 4) if dice.random() < 0.3 else 0)
-            new = str(dice.randrange(max(2, 10 ** (digits - 1)), 10**digits))
+            digits = len(old) + (rng.randint(1, 4) if rng.random() < 0.3 else 0)
+            new = str(rng.randrange(max(2, 10 ** (digits - 1)), 10**digits))
             english, chinese = (regex.sub(rf"(?<!\d){old}(?!\d)", new, text) for text in (english, chinese))
         yield english, chinese
 
 
-def joined_clauses(pairs: Sequence[Pair], count: int, dice: random.Random) -> Iterator[Pair]:
+def joined_clauses(pairs: Sequence[Pair], count: int, rng: Random) -> Iterator[Pair]:
     """Two statements as one sentence. The second cannot be guessed from the first, so it must be read."""
     statement = regex.compile(r"(?:I|You|He|She|It|We|They|The|My|This|Tom)\b[\w' ]{5,32}\.")
     usable = [pair for pair in pairs if statement.fullmatch(pair[0]) and regex.fullmatch(r"\w+。", pair[1])]
     for _ in range(count):
-        (first, first_chinese), (second, second_chinese) = dice.sample(usable, 2)
+        (first, first_chinese), (second, second_chinese) = rng.sample(usable, 2)
         second = second if regex.match(r"(?:I|Tom)\b", second) else second[0].lower() + second[1:]
-        link, link_chinese = dice.choice(CONJUNCTIONS)
+        link, link_chinese = rng.choice(CONJUNCTIONS)
         yield f"{first[:-1]}{link} {second}", f"{first_chinese[:-1]}，{link_chinese}{second_chinese}"

@@ -1,0 +1,83 @@
+"""Give a trained model more pieces, and the casing of a new mix. Every old piece keeps its id."""
+
+import argparse
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+from pathlib import Path
+
+import regex
+import torch
+from sentencepiece import SentencePieceProcessor
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+from glassformer.core import original_transformer
+from glassformer.pretrained import folder
+from glassformer.pretrained.bilingual import PAD
+from glassformer.pretrained.casing import Casing
+from glassformer.pretrained.training.pairs import Pair, read_pairs
+from glassformer.pretrained.training.vocabulary import tokenizer_of, word_counts
+
+LEAST_USES = 24  # for a character to get a piece, in place of its three bytes
+MERGES_A_ROUND = 200
+
+
+def grown_pieces(proto: bytes, words: Counter[str], size: int) -> tuple[bytes, list[list[int]]]:
+    """Byte-pair encoding, taken up where it stopped. Also, the old ids that spelt each new piece."""
+    model, old = ModelProto.FromString(proto), SentencePieceProcessor(model_proto=proto)
+
+    def add(pieces: Sequence[str]) -> None:
+        for piece in pieces[: size - len(model.pieces)]:
+            model.pieces.add(piece=piece, score=model.pieces[-1].score - 1)
+
+    characters: Counter[str] = Counter()
+    for word, count in words.items():
+        for character in word.replace(" ", ""):
+            characters[character] += count
+    add(
+        [
+            c
+            for c, uses in characters.most_common()
+            if uses >= LEAST_USES and old.is_unknown(old.piece_to_id(c))
+        ]
+    )
+    while len(model.pieces) < size:
+        pieces = SentencePieceProcessor(model_proto=model.SerializeToString())
+        merges: Counter[str] = Counter()
+        for spelling, count in zip(pieces.encode(list(words), out_type=str), words.values(), strict=True):
+            for left, right in pairwise(spelling):
+                merges[left + right] += count
+        add(
+            [piece for piece, _ in merges.most_common() if regex.fullmatch(r"▁?\p{L}+", piece)][
+                :MERGES_A_ROUND
+            ]
+        )
+    return model.SerializeToString(), [old.encode(new.piece) for new in model.pieces[len(old) :]]
+
+
+@torch.no_grad()
+def grown(model: folder.Trained, pairs: Sequence[Pair], size: int) -> folder.Trained:
+    texts = Counter(chain.from_iterable(pairs))
+    casing = Casing.learn(texts)
+    proto, spellings = grown_pieces(model.tokenizer.proto, word_counts(texts, casing), size)
+    shape = replace(model.shape, vocabulary=size)
+    network, table = original_transformer(shape, PAD), model.network.table.weight
+    # A new piece starts among those that spelt it. The noise tells apart characters that share bytes.
+    torch.manual_seed(0)
+    means = torch.stack([table[ids].mean(dim=0) for ids in spellings])
+    rows = torch.cat([table, means + 0.3 * table.std() * torch.randn_like(means)])
+    for name, weight in network.named_parameters():
+        weight.copy_(rows if weight is network.table.weight else model.network.get_parameter(name))
+    tokenizer = tokenizer_of(proto, casing, pairs, model.tokenizer.languages)
+    return replace(model, network=network, tokenizer=tokenizer, shape=shape)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, help="the model folder to start from")
+    parser.add_argument("mix", type=Path, help="the pair file that it will be trained on")
+    parser.add_argument("out", type=Path, help="the model folder to write")
+    parser.add_argument("--size", type=int, default=12_000, help="pieces in all")
+    arguments = parser.parse_args()
+    folder.save(grown(folder.load(arguments.model), read_pairs(arguments.mix), arguments.size), arguments.out)
