@@ -7,7 +7,7 @@ Then, to break it: names, edits, switches. To make it fast: linear, blockwise.
 from .analysis.ablation import head_losses, mean_with_interval
 from .analysis.arithmetic import Worked, work_out
 from .analysis.cost import Comparison, compare_costs
-from .analysis.flow import as_shares, hide_sinks, rollout, times_value_norms
+from .analysis.flow import as_shares, hide_sinks, layer_value_norms, rollout, times_value_norms
 from .analysis.merging import merge_words
 from .analysis.positions import similarity
 from .analysis.roles import Case, accuracies, best_head, contest, simple_roles
@@ -85,6 +85,7 @@ __all__ = [
     "hide_sinks",
     "in_blocks",
     "layer_norm",
+    "layer_value_norms",
     "logit_lens",
     "look_ahead_mask",
     "mean_with_interval",

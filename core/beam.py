@@ -1,6 +1,6 @@
 """Beam search: follow several drafts at once, since the best next token may lead nowhere."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -27,11 +27,18 @@ class Search:
     best: Hypothesis
 
 
-def beam_search(drafts: Drafts, width: int, ends: Collection[int], limit: int) -> Search:
+def beam_search(
+    drafts: Drafts, width: int, ends: Collection[int], limit: int, prefix: Sequence[int] = ()
+) -> Search:
     """Search from one draft. A hypothesis that ends keeps its place, so the beam narrows to nothing."""
-    alive = [Hypothesis(tuple(drafts.written[0]), 0.0)]
+    alive = [Hypothesis((), 0.0)]
     ended: list[Hypothesis] = []
     steps = []
+    for token in prefix:  # a forced token has no rivals, but its probability counts like any other's
+        total = alive[0].log_probability + float(drafts.logits().log_softmax(dim=-1)[0, token])
+        alive = [Hypothesis((*alive[0].tokens, token), total)]
+        steps.append(alive)
+        drafts.append(torch.tensor([token]))
     while alive and drafts.step < limit:
         so_far = torch.tensor([hypothesis.log_probability for hypothesis in alive])
         totals = so_far[:, None] + drafts.next_logits().log_softmax(dim=-1)  # [alive, vocabulary]

@@ -15,9 +15,11 @@ def whole_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
 def blockwise_attention(queries: Tensor, keys: Tensor, values: Tensor, block: int = 128) -> Tensor:
     """Read the keys a block at a time, and keep softmax's numerator and denominator as running sums."""
     queries = queries * queries.size(-1) ** -0.5
-    peak = torch.full((len(queries), 1), -torch.inf)  # each row's largest score so far, to keep exp() finite
-    total = torch.zeros(len(queries), 1)
-    blend = torch.zeros(len(queries), values.size(-1))
+    peak = queries.new_full(
+        (len(queries), 1), -torch.inf
+    )  # each row's largest score so far, to keep exp() finite
+    total = queries.new_zeros(len(queries), 1)
+    blend = queries.new_zeros(len(queries), values.size(-1))
     for some_keys, some_values in zip(keys.split(block), values.split(block), strict=True):
         scores = queries @ some_keys.T
         new_peak = torch.maximum(peak, scores.amax(dim=-1, keepdim=True))

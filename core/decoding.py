@@ -47,13 +47,17 @@ class Drafts:
     def written(self) -> list[list[int]]:
         return self.tokens[:, self.start_length :].tolist()
 
-    def next_logits(self) -> Tensor:
-        """-> [batch, vocabulary]"""
+    def logits(self) -> Tensor:
+        """Read the newest tokens, and score those that might follow. -> [batch, vocabulary]"""
         if not self.use_cache:
             self.cache, self.cached = {}, 0
         states = self.model.decode(self.tokens, self.memory, self.cache, self.probe, self.cached)
         self.cached = self.tokens.size(1)
-        logits = self.model.predict(states[:, -1:] if self.use_cache else states, self.probe)[:, -1]
+        return self.model.predict(states[:, -1:] if self.use_cache else states, self.probe)[:, -1]
+
+    def next_logits(self) -> Tensor:
+        """The same, with no chance for a banned token."""
+        logits = self.logits()
         return logits.index_fill(1, torch.tensor(self.banned), -torch.inf) if self.banned else logits
 
     def append(self, tokens: Tensor) -> None:
@@ -92,9 +96,9 @@ class Sampling:
         return torch.zeros_like(logits).scatter(-1, order, ranked.softmax(dim=-1))
 
     def __call__(self, logits: Tensor, step: int) -> Tensor:
-        # Each step has its own dice, so forcing one token leaves the luck of the others alone.
-        dice = torch.Generator().manual_seed(hash((self.seed, step)))
-        return self.probabilities(logits).multinomial(1, generator=dice)[:, 0]
+        # Each step has its own seed, so forcing one token leaves the luck of the others alone.
+        rng = torch.Generator().manual_seed(hash((self.seed, step)))
+        return self.probabilities(logits).multinomial(1, generator=rng)[:, 0]
 
 
 def generate(drafts: Drafts, choose: Choose, ends: Collection[int], limit: int) -> list[list[int]]:

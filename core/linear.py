@@ -34,7 +34,7 @@ def by_columns(weight: Tensor) -> Tensor:
     """The same matrix in float32, with each column in one piece of memory."""
     if weight.T.is_contiguous():
         return weight.float()
-    return torch.empty(weight.T.shape).copy_(weight.T).T
+    return torch.empty(weight.T.shape, dtype=torch.float32).copy_(weight.T).T
 
 
 def sum_of_columns(x: Tensor, weight: Tensor) -> Tensor:

@@ -21,7 +21,7 @@ def newest(x: Tensor, length: int) -> Tensor:
 @lru_cache(maxsize=8)
 def frequencies(width: int, base: float, device: torch.device) -> Tensor:
     """1 / base^(2i / width): clock hands that turn ever more slowly. -> [width / 2]"""
-    return 1 / base ** (torch.arange(0, width, 2, device=device) / width)
+    return 1 / base ** (torch.arange(0, width, 2, dtype=torch.float32, device=device) / width)
 
 
 def angles(positions: Tensor, width: int, base: float) -> Tensor:
@@ -109,7 +109,11 @@ class Buckets(Positions):
         exact = count // 2
         ahead = (offsets > 0) * (self.sides - 1)
         distance = (offsets * (2 * ahead - 1)).clamp(min=0)
-        far = (distance.clamp(min=exact) / exact).log() / math.log(self.farthest / exact) * (count - exact)
+        far = (
+            (distance.clamp(min=exact).float() / exact).log()
+            / math.log(self.farthest / exact)
+            * (count - exact)
+        )
         return ahead * count + torch.where(distance < exact, distance, exact + far.long()).clamp(
             max=count - 1
         )

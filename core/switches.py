@@ -92,17 +92,19 @@ def without_norms(model: Transformer) -> Transformer:
 
 def untrained(model: Transformer, seed: int = 0) -> Transformer:
     """A copy as it might be before training: small random matrices, no biases, and norms that scale by 1."""
-    dice = torch.Generator().manual_seed(seed)
+    rng = torch.Generator().manual_seed(seed)
     # Every matrix is a view of one strip of random numbers, so that a large model costs little.
-    strip = torch.empty(2 * max(weight.numel() for weight in model.parameters()))
-    strip.normal_(std=0.02, generator=dice)
+    strip = torch.empty(
+        2 * max(weight.numel() for weight in model.parameters()), dtype=model.table.weight.dtype
+    )
+    strip.normal_(std=0.02, generator=rng)
     fresh: dict[int, nn.Parameter] = {}
     for module in model.modules():
         for name, weight in module.named_parameters(recurse=False):
             if weight.ndim == 1:
                 values = torch.full_like(weight, isinstance(module, NORMS) and name == "weight")
             else:
-                start = int(torch.randint(len(strip) - weight.numel(), (), generator=dice))
+                start = int(torch.randint(len(strip) - weight.numel(), (), generator=rng))
                 values = strip[start : start + weight.numel()].view(weight.shape)
             fresh[id(weight)] = nn.Parameter(values, requires_grad=False)
     return copy.deepcopy(model, fresh)

@@ -11,6 +11,7 @@ from .wording import Wording
 
 Badge = dict[str, object]
 SIGNS = {"previous": "←", "next": "→", "itself": "=", "sink": "●", "broad": "≈"}  # where names do not fit
+PRONOUN = regex.compile(r"[它他她]们?的?|(?:it|he|she|they)(?:'\w+)?|its|him|his|her|them|their", regex.I)
 CONTROL = regex.compile(r"<[/|]?[\w-]+\|?>|\[(CLS|SEP)\]")
 
 
@@ -24,16 +25,29 @@ def sinks_of(run: Run, kind: str, punctuation: bool = True) -> Tensor:
     return sinks
 
 
-def clearest_head(run: Run, kind: str) -> tuple[int, int]:
+def clearest_head(run: Run, kind: str, layer: int | None = None) -> tuple[int, int]:
     """A head worth opening on: it points sharply at other words. Most heads of a large model do not."""
     attention = run.attention(kind) * ~sinks_of(run, kind)
+    on_words = attention.sum(dim=-1).mean(dim=-1)  # it decides if the text has only one word
     if kind != "cross":
         attention.diagonal(dim1=2, dim2=3).zero_()
-    return best_head(attention.amax(dim=-1).mean(dim=-1))
+    sharpness = attention.amax(dim=-1).mean(dim=-1) + 1e-6 * on_words
+    return best_head(sharpness) if layer is None else (layer, int(sharpness[layer].argmax()))
 
 
-def usual_head(run: Run, kind: str) -> tuple[int, int]:
-    return (run.model.alignment_head if kind == "cross" else None) or clearest_head(run, kind)
+def pronoun_row(run: Run) -> int | None:
+    """The first third-person pronoun that has a word before it."""
+    if not run.source_ids:
+        return None
+    words = run.tokenizer.words(run.source_ids)
+    return next((rows[0] for word, rows in words[1:] if PRONOUN.fullmatch(word)), None)
+
+
+def usual_head(run: Run, kind: str, layer: int | None = None) -> tuple[int, int]:
+    """The head that was trained for the job, if it has one to do here; or else a clear one."""
+    is_idle = kind == "encoder" and pronoun_row(run) is None
+    guided = None if is_idle else run.model.guided_heads.get(kind)
+    return guided if guided and layer in (None, guided[0]) else clearest_head(run, kind, layer)
 
 
 def switch_badges(run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
@@ -57,18 +71,19 @@ def badges(run: Run, kind: str, say: Wording) -> list[list[list[Badge]]]:
             )
 
     is_intact = not run.switches and not run.edited  # what was measured on corpora holds for that model only
-    trained = run.model.alignment_head if kind == "cross" and is_intact else None
+    trained = run.model.guided_heads.get(kind) if is_intact else None
+    guidance = "trained" if kind == "cross" else "trained_pronoun"
     language = run.target_language if kind == "decoder" else run.source_language
     for finding in sorted(run.model.findings, key=lambda finding: finding.baseline - finding.score):
         if (finding.kind, finding.language) == (kind, language) and finding.beats_baseline and is_intact:
             numbers = {"score": finding.score, "baseline": finding.baseline}
             detail = say("roles.measured", role=say(f"role.{finding.role}"), **numbers)
-            if (finding.layer, finding.head) == trained:
-                add(finding.layer, finding.head, "trained", f"{say('roles.trained')} {detail}")
+            if (finding.layer, finding.head) == trained and finding.role in ("alignment", "pronoun"):
+                add(finding.layer, finding.head, guidance, f"{say(f'roles.{guidance}')} {detail}")
             else:
                 add(finding.layer, finding.head, finding.role, detail)
     if trained:
-        add(trained[0], trained[1], "trained", say("roles.trained"))
+        add(trained[0], trained[1], guidance, say(f"roles.{guidance}"))
 
     for role in simple_roles(
         run.layers(kind), run.mask(kind), sinks_of(run, kind), reads_itself=kind != "cross"

@@ -56,7 +56,8 @@ class Classroom:
 
     @property
     def board(self) -> Board:
-        return Board(**json.loads(self._board.read_text()))
+        with self._lock.acquire(poll_interval=0.002):  # Windows cannot replace a file that is being read
+            return Board(**json.loads(self._board.read_text()))
 
     def post(self, **changes: Any) -> None:
         with self._lock:

@@ -1,6 +1,6 @@
 """A map is one labelled matrix. The canvas and the exported figures both draw these."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,11 +8,21 @@ import torch
 from torch import Tensor
 
 from glassformer import Run
-from glassformer.core import as_shares, attention_at, attention_name, hide_sinks, rollout, times_value_norms
+from glassformer.core import (
+    as_shares,
+    attention_at,
+    attention_name,
+    hide_sinks,
+    layer_value_norms,
+    rollout,
+    times_value_norms,
+)
 
 from .badges import sinks_of
 from .view import View
 from .wording import Wording
+
+Layers = Mapping[str, Sequence[int]]  # by kind of attention
 
 
 @dataclass(frozen=True)
@@ -35,10 +45,14 @@ class Reading(NamedTuple):
     """One kind of attention, read as the view asks."""
 
     layers: list[Tensor]  # each [heads, queries, keys]
+    means: list[Tensor]  # each [queries, keys]: the layer as a whole
     mask: Tensor
     axes: dict[str, Any]
     quantity: str
-    hidden: Tensor | None  # [layers, heads]: the share that went to the hidden sinks
+    hidden: Tensor | None  # [layers, heads and then the mean]: the share that went to the hidden sinks
+
+    def shown(self, view: View) -> Tensor:
+        return self.means[view.layer] if view.mean else self.layers[view.layer][view.head]
 
 
 def axes_of(run: Run, kind: str, say: Wording, words: bool = False) -> dict[str, Any]:
@@ -48,63 +62,87 @@ def axes_of(run: Run, kind: str, say: Wording, words: bool = False) -> dict[str,
 
 
 def head_name(view: View, say: Wording) -> str:
-    return say("canvas.mean_name" if view.mean else "canvas.head_name", layer=view.layer, head=view.head)
+    whole = "sum_name" if view.measure == "norms" else "mean_name"
+    return say(f"canvas.{whole if view.mean else 'head_name'}", layer=view.layer, head=view.head)
 
 
 @torch.inference_mode()
 def read_attention(run: Run, view: View, say: Wording) -> Reading:
     kind, words = view.kind, view.unit == "words"
-    layers, mask = _measured(run, kind, view.measure), run.mask(kind)
+    (layers, means), mask = _measured(run, kind, view.measure), run.mask(kind)
     axes, hidden = axes_of(run, kind, say, words), None
     if view.measure == "rollout":  # through other tokens, it reaches keys that one layer cannot
         mask = mask | (layers[-1] > 0).any(dim=0)
     if view.sinks:
         sinks = sinks_of(run, kind, punctuation=False)
         layers, shares = map(list, zip(*(hide_sinks(layer, sinks) for layer in layers), strict=True))
-        hidden, marks = torch.stack(shares), (~sinks).float().expand(mask.shape)
+        rest, of_means = hide_sinks(torch.stack(means), sinks)
+        means, hidden = list(rest), torch.column_stack([torch.stack(shares), of_means])
+        marks = (~sinks).float().expand(mask.shape)
         axes["hidden"] = ((run.merged(marks, kind) if words else marks)[0] == 0).tolist()
     if words:
-        layers, mask = [run.merged(layer, kind) for layer in layers], run.merged(mask.float(), kind) > 0
+        layers, means = ([run.merged(each, kind) for each in maps] for maps in (layers, means))
+        mask = run.merged(mask.float(), kind) > 0
     quantity = "rest" if view.sinks and view.measure == "weights" else view.measure
-    return Reading(layers, mask, axes, say(f"quantity.{quantity}"), hidden)
+    return Reading(layers, means, mask, axes, say(f"quantity.{quantity}"), hidden)
 
 
-def _measured(run: Run, kind: str, measure: str) -> list[Tensor]:
-    layers = run.layers(kind)
+def _measured(run: Run, kind: str, measure: str) -> tuple[list[Tensor], list[Tensor]]:
+    """Each layer's heads, and each layer as a whole."""
     if measure == "norms":
         network, _ = run.model.switched(run.switches)
-        return [
-            as_shares(
-                times_value_norms(
-                    weights,
-                    run[f"{attention_name(kind, layer)}.values"],
-                    attention_at(network, kind, layer).output.weight,
-                )
+        parts = [
+            (
+                weights,
+                run[f"{attention_name(kind, layer)}.values"],
+                attention_at(network, kind, layer).output.weight,
             )
-            for layer, weights in enumerate(layers)
+            for layer, weights in enumerate(_passed_on(run, kind))
         ]
-    if measure == "rollout" and kind == "cross":
-        *_, encoder = rollout(run.layers("encoder"))
-        return [weights @ encoder.mean(dim=0) for weights in layers]
-    return list(rollout(layers)) if measure == "rollout" else layers
+        return [as_shares(times_value_norms(*p)) for p in parts], [
+            as_shares(layer_value_norms(*p)) for p in parts
+        ]
+    if measure == "weights":
+        return run.layers(kind), [layer.mean(dim=0) for layer in run.layers(kind)]
+    stack = "encoder" if kind == "cross" else kind
+    layers = list(rollout(_passed_on(run, stack), residual="residuals" not in run.switches.without))
+    if kind == "cross":
+        layers = [weights @ as_shares(layers[-1].mean(dim=0)) for weights in _passed_on(run, kind)]
+    return layers, [as_shares(layer.mean(dim=0)) for layer in layers]
 
 
-def head_maps(run: Run, view: View, say: Wording, every: bool = False) -> list[Map]:
-    """The head on show, or every head of its kind."""
+def _passed_on(run: Run, kind: str) -> list[Tensor]:
+    """The weights, less those of the heads that are off."""
+    layers = run.layers(kind)
+    for _, layer, head in (head for head in run.switches.off if head[0] == kind):
+        layers[layer] = layers[layer].index_fill(0, torch.tensor(head), 0.0)
+    return layers
+
+
+def head_maps(run: Run, view: View, say: Wording, layers: Sequence[int] = ()) -> list[Map]:
+    """The head on show, or every head of these layers."""
     reading = read_attention(run, view, say)
 
-    def one(layer: int, head: int | slice, title: str) -> Map:
-        values = reading.layers[layer][head].view(-1, *reading.mask.shape).mean(dim=0)
-        footer = "" if reading.hidden is None else hidden_share(reading.hidden[layer, head], say)
-        return Map(title, values, reading.axes, reading.quantity, reading.mask, footer=footer)
+    def one(view: View) -> Map:
+        slot = -1 if view.mean else view.head
+        footer = "" if reading.hidden is None else hidden_share(reading.hidden[view.layer, slot], say)
+        return Map(
+            head_name(view, say),
+            reading.shown(view),
+            reading.axes,
+            reading.quantity,
+            reading.mask,
+            footer=footer,
+        )
 
-    if not every:
-        return [one(view.layer, slice(None) if view.mean else view.head, head_name(view, say))]
-    return [
-        one(layer, head, say("canvas.head_name", layer=layer, head=head))
-        for layer in range(len(reading.layers))
-        for head in range(len(reading.layers[0]))
+    heads = range(run.model.heads(view.kind))
+    return [one(replace(view, layer=layer, head=head, mean=0)) for layer in layers for head in heads] or [
+        one(view)
     ]
+
+
+def all_layers(run: Run, kinds: Sequence[str]) -> Layers:
+    return {kind: range(run.model.layers(kind)) for kind in kinds}
 
 
 def vector_map(
@@ -146,5 +184,5 @@ def block_maps(run: Run, view: View, say: Wording) -> list[Map]:
     return [vector_map(each, run[each], labels.queries, say) for each in names if each in run.recorded]
 
 
-def hidden_share(shares: Tensor, say: Wording) -> str:
-    return say("sinks.share", share=float(shares.mean()))
+def hidden_share(share: Tensor, say: Wording) -> str:
+    return say("sinks.share", share=float(share))

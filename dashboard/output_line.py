@@ -7,6 +7,8 @@ from glassformer import Run
 
 from .wording import Wording
 
+UNALIGNED_SHOWN = 6
+
 
 def output_name(run: Run, say: Wording) -> str:
     if run.source_language and run.target_language:
@@ -26,14 +28,51 @@ def tags_html(tags: Sequence[str]) -> str:
     return "".join(f'<span class="tag changed">{escape(tag)}</span>' for tag in tags)
 
 
-def output_html(name: str, texts: Sequence[str], tags: Sequence[str] = (), drawn: int = 0) -> str:
-    """Of several texts, the one that is `drawn` below stands out."""
+def writing_html(so_far: str, say: Wording) -> str:
+    return _line(say("how.writing"), _plain(f"{so_far}▍"), "")
+
+
+def output_html(runs: Sequence[Run], say: Wording, tags: Sequence[str] = (), drawn: int = 0) -> str:
+    """Of several sentences, the one that is `drawn` below stands out."""
     shown = "".join(
-        f'<span class="{"drawn" if index == drawn else "aside"}">{escape(text.replace(chr(10), "↵"))}</span>'
-        + " " * (index < len(texts) - 1 and text[-1:].isascii())
-        for index, text in enumerate(texts)
+        f'<span class="{"drawn" if index == drawn else "aside"}">{_with_doubts(run, say)}</span>'
+        + " " * (index < len(runs) - 1 and run.output[-1:].isascii())
+        for index, run in enumerate(runs)
     )
+    return _line(output_name(runs[drawn], say), shown, _doubt_tags(runs, say) + tags_html(tags))
+
+
+def _line(name: str, output: str, tags: str) -> str:
     return (
         f'<div class="translation"><span class="tag">{escape(name)}</span>'
-        f'<span data-testid="translation">{shown}</span>{tags_html(tags)}</div>'
+        f'<span data-testid="translation">{output}</span>{tags}</div>'
     )
+
+
+def _plain(text: str) -> str:
+    return escape(text.replace("\n", "↵"))
+
+
+def _with_tip(style: str, text: str, tip: str) -> str:
+    """The tip opens under a pointer, a finger or the keyboard's focus."""
+    return f'<span class="{style}" tabindex="0" data-tip="{escape(tip)}">{_plain(text)}</span>'
+
+
+def _with_doubts(run: Run, say: Wording) -> str:
+    text, html, done = output_text(run, say), "", 0
+    for start, end, token, probability, rivals in run.unsure:
+        others = " · ".join(f"{rival} {chance:.0%}" for rival, chance in rivals)
+        tip = say("doubt.rivals", token=token, probability=probability, rivals=others)
+        html += _plain(text[done:start]) + _with_tip("unsure", text[start:end], tip)
+        done = end
+    return html + _plain(text[done:])
+
+
+def _doubt_tags(runs: Sequence[Run], say: Wording) -> str:
+    tags = ""
+    if any(run.unsure for run in runs):
+        tags += _with_tip("doubt unsure", say("doubt.unsure"), say("doubt.unsure_means"))
+    if words := [word for run in runs for word in run.unaligned]:
+        listed = " · ".join(words[:UNALIGNED_SHOWN]) + " …" * (len(words) > UNALIGNED_SHOWN)
+        tags += _with_tip("doubt", say("doubt.unaligned", words=listed), say("doubt.unaligned_means"))
+    return tags

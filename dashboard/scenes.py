@@ -47,15 +47,16 @@ def drawn(chart: Map) -> Scene:
     }
 
 
-def head_grid(layers: Sequence[Tensor], mask: Tensor, shrink: bool) -> Scene:
+def head_grid(layers: Sequence[Tensor], mask: Tensor, shrink: bool, means: Sequence[Tensor] = ()) -> Scene:
     """Every head of every layer, and the layer's mean as one more head."""
+    means = means or [layer.mean(dim=0) for layer in layers]
     window = [-(-size // THUMBNAIL) for size in mask.shape]
 
     def small(maps: Tensor) -> Tensor:
         # A thumbnail keeps each block's largest weight, or a sharp diagonal would fade away.
         return F.max_pool2d(maps, window, ceil_mode=True) if shrink else maps
 
-    rows = [torch.cat([small(layer), small(layer.mean(dim=0, keepdim=True))]) for layer in layers]
+    rows = [torch.cat([small(layer), small(mean[None])]) for layer, mean in zip(layers, means, strict=True)]
     return {"weights": packed(torch.stack(rows)), "grid_mask": packed(small(mask[None].float())[0] > 0)}
 
 
@@ -63,14 +64,20 @@ def place_in_grid(view: View, heads: int) -> int:
     return view.layer * (heads + 1) + (heads if view.mean else view.head)
 
 
-def grid_scene(layers: Sequence[Tensor], mask: Tensor, axes: dict[str, Any], shrink: bool = False) -> Scene:
+def grid_scene(
+    layers: Sequence[Tensor],
+    mask: Tensor,
+    axes: dict[str, Any],
+    shrink: bool = False,
+    means: Sequence[Tensor] = (),
+) -> Scene:
     """Each of `layers` is [heads, queries, keys]."""
     best, strongest = torch.full(mask.shape, -torch.inf), torch.zeros(mask.shape, dtype=torch.long)
     for index, layer in enumerate(layers):
         values, heads = layer.max(dim=0)
         strongest = torch.where(values > best, index * len(layer) + heads, strongest)
         best = torch.maximum(best, values)
-    return head_grid(layers, mask, shrink) | {
+    return head_grid(layers, mask, shrink, means) | {
         "type": "attention",
         "axes": axes,
         "mask": packed(mask),
@@ -80,15 +87,16 @@ def grid_scene(layers: Sequence[Tensor], mask: Tensor, axes: dict[str, Any], shr
 
 
 def attention_scene(run: Run, view: View, say: Wording, most_cells: float = MOST_CELLS) -> Scene:
-    layers, mask, axes, quantity, hidden = read_attention(run, view, say)
+    layers, means, mask, axes, quantity, hidden = reading = read_attention(run, view, say)
     shrink = len(layers) * (len(layers[0]) + 1) * mask.numel() > most_cells
-    scene = grid_scene(layers, mask, axes, shrink)
+    scene = grid_scene(layers, mask, axes, shrink, means)
     if shrink:
-        layer = layers[view.layer]
-        in_full = layer.mean(dim=0) if view.mean else layer[view.head]
-        scene["in_full"] = {"index": place_in_grid(view, len(layer)), "map": packed(in_full)}
+        scene["in_full"] = {"index": place_in_grid(view, len(layers[0])), "map": packed(reading.shown(view))}
     if hidden is not None:
-        scene["hidden"] = [hidden_share(shares, say) for layer in hidden for shares in (*layer, layer)]
+        scene["hidden"] = [hidden_share(shares, say) for shares in hidden.flatten()]
+    if view.measure == "norms":
+        words = say.section("canvas")
+        scene["mean_is"] = {f"mean{part}": words[f"sum{part}"] for part in ("", "_name", "_detail")}
     return scene | {"text": run.text, "quantity": quantity}
 
 
@@ -175,8 +183,7 @@ def _tree(run: Run) -> list[list[dict[str, Any]]] | None:
     """The beam search, column by column. A forced start is a trunk with no branches."""
     if run.search is None or not run.search.steps:
         return None
-    trunk = run.search.steps[0][0].tokens[:-1]
-    columns = [{trunk[:length]: 0.0} for length in range(len(trunk) + 1)]
+    columns: list[dict[tuple[int, ...], float]] = [{(): 0.0}]
     columns += [{node.tokens: node.log_probability for node in step} for step in run.search.steps]
     scores = {node.tokens: node.score for step in run.search.steps for node in step}
     return [

@@ -1,6 +1,7 @@
 """One visitor's view, kept in step with the URL and with the widgets."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -10,10 +11,11 @@ import streamlit as st
 from glassformer import InputError, Model, Run
 from glassformer.pretrained import BUNDLED_NAME
 
+from .badges import usual_head
 from .lecture import COOKIE, STUDENT_MOST, STUDENT_TOKENS, classroom
 from .models import MODELS_KEPT, Loaded, default_name, loaded
 from .steering import followed, shared, toured, with_its_stop
-from .view import FIELDS, LINK_VERSION, View, as_link, choices, opening_view, updated
+from .view import FIELDS, LINK_VERSION, View, as_link, choices, migrated, opening_view, updated
 from .wording import Wording
 
 CARRIED_OVER = ["page", "lang", "follow", "unit", "target", "pair", "beside", "compare", "model2", "text2"]
@@ -50,7 +52,9 @@ class Session:
 
         self.adjusted: list[str] = []  # what the link asked for, and could not have
         if arrived:
-            view, self.adjusted = updated(opening, asked | {"model": opening.model}, self.model)
+            view, self.adjusted = updated(
+                opening, migrated(asked, self.model) | {"model": opening.model}, self.model
+            )
             self.adjusted += ["model"] * bool(self.model_error) + ["v"] * (link.get("v", "1") != LINK_VERSION)
             state.visits = state.get("visits", 0) + 1
         elif state.view.model != opening.model:
@@ -61,6 +65,8 @@ class Session:
         if self.is_limited:
             bounded = {name: min(getattr(self.view, name), most) for name, most in STUDENT_MOST.items()}
             self.view, _ = updated(self.view, bounded, self.model)
+        if self.view.page == "attention" and (asked | changes).keys() & {"kind", "layer", "head"} == {"kind"}:
+            self.view = self._on_its_usual_head(self.view)
         if self.room and self.is_lecturer and self.room.board.leading:
             self.room.post(view=shared(self.view))
         self.say = Wording(self.view.lang)
@@ -69,6 +75,13 @@ class Session:
         state.pop("changes", None)  # only now, since a newer run can stop this one at any line
         untouched = self.view == opening and not link and name == default_name()
         self._new_link = {} if untouched else as_link(self.view, opening)
+
+    def _on_its_usual_head(self, view: View) -> View:
+        """A head's number means nothing in another kind of attention."""
+        with suppress(InputError):  # the page will meet the same error, and show it
+            layer, head = usual_head(self.shown(view), view.kind)
+            return replace(view, layer=layer, head=head)
+        return view
 
     def update_address_bar(self) -> None:
         """This keeps the browser busy for a while, so it waits until the model is done with the cores."""
@@ -97,7 +110,8 @@ class Session:
         return on.runs(view, on_token)
 
     def run(self, view: View, on: Loaded | None = None) -> Run:
-        return self.runs(view, on)[0]
+        """In one pass, however many sentences it has."""
+        return self.runs(replace(view, together=1), on)[0]
 
     def shown(self, view: View) -> Run:
         """Of a paragraph, the sentence that is drawn."""
@@ -168,8 +182,16 @@ def _take(name: str, key: str) -> None:
 
 def change(**changes: object) -> None:
     """For callbacks. Forced tokens, cut links and the step belong to one sentence, and go with it."""
-    if changes.keys() & {"text", "target", "to", "chat", "part"}:
-        changes = {"force": "", "step": 0, "part": 0, "cut": "", "row": -1, "key": -1} | changes
+    if changes.keys() & {"text", "target", "to", "chat", "part", "together"}:
+        changes = {
+            "force": "",
+            "step": 0,
+            "part": 0,
+            "together": 0,
+            "cut": "",
+            "row": -1,
+            "key": -1,
+        } | changes
     if changes.get("lab") == "sparse":  # it changes self-attention
         changes = {"kind": "encoder"} | changes
     if changes.keys() & {"layer", "head"}:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from glassformer import InputError, Run
 
-from .output_line import output_html, output_name, output_text, tags_html
+from .output_line import output_html, tags_html, writing_html
 from .picker import offer_download
 from .session import Session, change
 from .switch_tags import switch_tags
@@ -36,7 +36,7 @@ def draw_summary(session: Session, quiet: bool) -> Run | None:
     def stream(text: str) -> None:
         nonlocal shown_at
         if not quiet and time.monotonic() - shown_at > STREAM_EVERY_SECONDS:
-            slot.html(output_html(say("how.writing"), [f"{text}▍"]))
+            slot.html(writing_html(text, say))
             shown_at = time.monotonic()
 
     if session.model_error:
@@ -57,8 +57,8 @@ def draw_summary(session: Session, quiet: bool) -> Run | None:
     # A language model or a broken one seldom ends by itself, so for those the limit is no cause for alarm.
     cut = ["cut"] * (run.stopped_at_limit and (not run.source_ids or bool(view.switches)))
     tags = [say(f"how.{name}") for name in chosen + cut]
-    slot.html(output_html(output_name(run, say), [output_text(each, say) for each in runs], tags, drawn))
-    if len(runs) > 1:
+    slot.html(output_html(runs, say, tags, drawn))
+    if len(runs) > 1 or view.together:
         _sentence_picker(session, len(runs), drawn)
     if chosen:
         row.button(say("how.undo"), type="tertiary", on_click=change, kwargs={"target": "", "rule": "greedy"})
@@ -81,14 +81,16 @@ def _departures(view: View) -> list[str]:
 
 
 def _sentence_picker(session: Session, count: int, drawn: int) -> None:
-    label = session.say("note.parts")
+    say = session.say
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.pills(
-            label,
-            range(count),
-            format_func=lambda index: str(index + 1),
-            required=True,
-            label_visibility="collapsed",
-            **session.bound("part", lambda _: drawn),
-        )
-        st.caption(label)
+        if count > 1:
+            st.pills(
+                say("note.parts"),
+                range(count),
+                format_func=lambda index: str(index + 1),
+                required=True,
+                label_visibility="collapsed",
+                **session.bound("part", lambda _: drawn),
+            )
+        st.caption(say("note.parts" if count > 1 else "note.may_skip"))
+        st.toggle(say("note.together"), **session.bound("together", bool))

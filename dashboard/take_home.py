@@ -12,6 +12,7 @@ from glassformer import InputError, Run
 from .exports import FORMATS, contents
 from .exports.numbers import check_rows
 from .lecture import STUDENT_TOKENS
+from .maps import all_layers
 from .notebook import check_size
 from .session import Session, change
 
@@ -41,12 +42,12 @@ def draw_downloads(session: Session, run: Run) -> None:
             on_change=change,
         )
     )
-    maps, kinds = None, run.kinds if every else []
+    maps, layers = None, all_layers(run, run.kinds if every else [])
     if view.page in PAGES_WITH_MAPS and not every:
         maps = import_module(f".pages.{view.page}", __package__).maps(session, run)
     checks: dict[str, Callable[[], None]] = {
         "html": partial(check_size, [layer for kind in run.kinds for layer in run.layers(kind)]),
-        "csv": partial(check_rows, run, kinds),
+        "csv": partial(check_rows, run, layers),
     }
     for form, mime in FORMATS.items():
         try:
@@ -56,7 +57,7 @@ def draw_downloads(session: Session, run: Run) -> None:
             continue
         st.download_button(
             f"**{form.upper()}** {say(f'export.{form}')}",
-            partial(contents, form, run, view, kinds, maps),
+            partial(contents, form, run, view, layers, maps),
             f"glassformer.{form}",
             mime,
             on_click="ignore",

@@ -1,21 +1,23 @@
 """Switches, for a model with a tokenizer: which it has, and those that change its input."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from torch import Tensor
 
-from glassformer.core import PARTS, Switches, attention_at
+from glassformer.core import PARTS, Head, Switches, attention_at
 from glassformer.errors import InputError
 
-from .checks import check_range
+from .checks import check_type, listed, whole_number
 from .run import check_kind
 from .tokens import Prompt, Tokenizer
 
 if TYPE_CHECKING:
     from .model import Model
+
+HEAD_FIELDS = ("kind", "layer", "head")
 
 
 def removable_parts(model: "Model") -> list[str]:
@@ -28,33 +30,47 @@ def removable_parts(model: "Model") -> list[str]:
     return [part for part in PARTS if has.get(part, True)]
 
 
-def checked(switches: Switches, model: "Model") -> Switches:
-    """The same switches in one order, as tuples, so that equal ones compare equal."""
-    if not switches:
-        return Switches()
+def checked(switches: Switches, model: "Model", off: Iterable[Head] = ()) -> Switches:
+    """The same switches in one order, as tuples of plain numbers, so that equal ones compare equal."""
+    check_type("switches", switches, Switches, "a glassformer.Switches")
     without = [switches.without] if isinstance(switches.without, str) else switches.without
-    parts = removable_parts(model)
+    without, parts = listed("without", without, "parts"), removable_parts(model)
     for part in without:
         if part not in parts:
             raise InputError(f"This model has no {part!r} to do without. Choose from: {', '.join(parts)}.")
-    for triple in (*switches.off, *switches.uniform, *switches.cut):
-        if not isinstance(triple, tuple | list) or len(triple) != 3:
-            raise InputError(f'A head or a link has three parts, as in [("cross", 1, 2)], unlike {triple!r}.')
-    for kind, layer, head in (*switches.off, *switches.uniform):
-        check_range("layer", layer, 0, model.layers(kind) - 1)
-        check_range("head", head, 0, model.heads(kind) - 1)
-    for kind, *positions in switches.cut:
+
+    def head(kind: str, layer: int, head: int) -> Head:
+        layer = whole_number("layer", layer, 0, model.layers(kind) - 1)
+        return str(kind), layer, whole_number("head", head, 0, model.heads(kind) - 1)
+
+    def link(kind: str, *positions: int) -> tuple[str, int, int]:
         check_kind(kind, model.kinds)
-        for position in positions:
-            check_range("A cut link's position", position, 0, model.max_tokens - 1)
-    check_range("window", switches.window, 0, model.max_tokens)
-    check_range("blocks", switches.blocks, 0, model.max_tokens)
-    off, uniform, cut = (
-        tuple(sorted({(kind, first, second) for kind, first, second in triples}))
-        for triples in (switches.off, switches.uniform, switches.cut)
+        query, key = (
+            whole_number("A cut link's position", each, 0, model.max_tokens - 1) for each in positions
+        )
+        return str(kind), query, key
+
+    return Switches(
+        without=tuple(part for part in parts if part in without),
+        off=tuple(sorted({head(*each) for each in (*_triples("off", switches.off), *_triples("off", off))})),
+        uniform=tuple(sorted({head(*each) for each in _triples("uniform", switches.uniform)})),
+        cut=tuple(sorted({link(*each) for each in _triples("cut", switches.cut)})),
+        window=whole_number("window", switches.window, 0, model.max_tokens),
+        blocks=whole_number("blocks", switches.blocks, 0, model.max_tokens),
     )
-    in_order = tuple(part for part in parts if part in without)
-    return Switches(in_order, off, uniform, cut, switches.window, switches.blocks)
+
+
+def _triples(name: str, given: Any) -> Iterator[Sequence[Any]]:
+    """The rows of `rank_heads` count too, as a table or one by one."""
+    rows = given.to_dict("records") if hasattr(given, "columns") else given
+    for row in listed(name, rows, 'triples, such as [("cross", 1, 2)]'):
+        fields = row._asdict() if hasattr(row, "_asdict") else row
+        if hasattr(fields, "keys") and all(field in fields for field in HEAD_FIELDS):
+            yield [fields[field] for field in HEAD_FIELDS]
+        elif isinstance(row, Collection) and not isinstance(row, str) and len(row) == 3:
+            yield list(row)
+        else:
+            raise InputError(f'A head or a link has three parts, as in [("cross", 1, 2)], unlike {row!r}.')
 
 
 def altered(prompt: Prompt, switches: Switches, model: "Model") -> Prompt:

@@ -1,6 +1,7 @@
 """From a name to a model: the bundled translator, a folder, or a model on the Hub."""
 
 from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
 
 import regex
@@ -9,6 +10,7 @@ from glassformer.errors import InputError
 
 from . import folder
 from .bilingual import MAX_TOKENS
+from .checks import check_type
 from .findings import load_findings
 from .layout import laid_out
 from .model import Model
@@ -29,6 +31,7 @@ def load(
     progress: Callable[[str, int, int], object] | None = None,
 ) -> Model:
     """Only a Hub model that is not on disk yet needs the network. See docs/models.md."""
+    check_type("The model", model, str | PathLike | None, "a Hub name or a folder")
     name = model_name(model) if isinstance(model, str) else str(model)
     if model is None or (name == BUNDLED_NAME and isinstance(model, str)):
         return _own(folder.BUNDLED)
@@ -58,7 +61,14 @@ def _own(path: Path) -> Model:
     trained = folder.load(path)
     for name, weight in trained.network.named_parameters():
         weight.data = laid_out(weight.data, trained.network, name)
+    trained.network.requires_grad_(False)
     about = trained.alignment_head, trained.examples, load_findings(path)
     return Model(
-        trained.network, trained.tokenizer, "Glassformer", MAX_TOKENS, *about, name=path.resolve().name
+        trained.network,
+        trained.tokenizer,
+        "Glassformer",
+        MAX_TOKENS,
+        *about,
+        path.resolve().name,
+        trained.pronoun_head,
     )

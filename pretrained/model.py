@@ -23,12 +23,13 @@ from glassformer.core import (
 from glassformer.errors import InputError
 
 from .breaking import altered, checked, refuse_overflow, removable_parts
-from .checks import check_decoding, check_length, check_range, check_text
+from .checks import check_decoding, check_length, check_text, check_type, listed, whole_number
 from .findings import Finding
 from .recording import Recording
 from .run import Run, check_kind
 from .tokens import Prompt, Tokenizer, padded
 from .translating import Translation, translate
+from .user_edits import guarded
 from .writing import begin, most_tokens, rule_name, write_one
 
 if TYPE_CHECKING:
@@ -49,7 +50,18 @@ class Model:
     examples: Mapping[str, list[str]] = field(default_factory=dict, repr=False)
     findings: Sequence[Finding] = field(default=(), repr=False)
     name: str = ""
+    pronoun_head: tuple[int, int] | None = None  # the encoder's head that was trained to find antecedents
     _networks: dict[frozenset[str], Transformer] = field(default_factory=dict, init=False, repr=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        """An untrained copy's matrices share one strip of numbers, which pickle would write for each."""
+        return vars(self) | {"_networks": {}}
+
+    @property
+    def guided_heads(self) -> dict[str, tuple[int, int]]:
+        """By kind of attention, the head that was taught its job."""
+        heads = {"cross": self.alignment_head, "encoder": self.pronoun_head}
+        return {kind: head for kind, head in heads.items() if head}
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -108,13 +120,16 @@ class Model:
         prompt = self.read(text, to, pair, chat)
         limit = most_tokens(self, prompt, max_new_tokens)
         check_decoding(beam, sampling)
-        for token in prefix:
-            check_range("A token of the prefix", token, 0, self.network.table.num_embeddings - 1)
-        switches = checked(replace(switches, off=[*switches.off, *off]), self)
+        check_type("on_token", on_token, Callable | None, "a function")
+        last = self.network.table.num_embeddings - 1
+        prefix = [
+            whole_number("A token of the prefix", each, 0, last) for each in listed("prefix", prefix, "ids")
+        ]
+        switches, edits = checked(switches, self, off), guarded(edits)
         prompt = altered(prompt, switches, self)
         if not self.network.decoder and (target is not None or beam > 1 or sampling or prefix):
             raise InputError("This model has no decoder, so it writes nothing. For two sentences, use pair=.")
-        written = list(prefix)[:limit] if target is None else self._read_target(target, prompt)
+        written = prefix[:limit] if target is None else self._read_target(target, prompt)
 
         sources = padded([prompt.source], self.tokenizer.pad)
         recording, search = Recording(*self.switched(switches, edits), sources, record), None
@@ -122,7 +137,7 @@ class Model:
             if ends := [index for index, token in enumerate(written) if token in self.tokenizer.ends]:
                 written = written[: ends[0] + 1]
             else:
-                drafts = begin(self, recording.memory, [prompt], switches, edits or {})
+                drafts = begin(self, recording.memory, [prompt], switches, edits)
                 written, search = write_one(drafts, self.tokenizer, limit, beam, written, sampling, on_token)
         # A lone decoder reads all that it wrote. In a translator, each row predicts one token of the output.
         read = (prompt.start + written)[: -1 if prompt.source else None]
@@ -141,7 +156,7 @@ class Model:
             search=search,
             model=self,
             switches=switches,
-            edited=tuple(edits or ()),
+            edited=tuple(edits),
             rule=rule_name(target, beam, sampling),
             forced=min(len(prefix), len(written)),
         )
@@ -151,7 +166,11 @@ class Model:
         self, runs: Sequence[Run], record: Sequence[str] = ("*",), switches: Switches = NO_SWITCHES
     ) -> list[Run]:
         """The same tokens again as one batch, under these switches. Each run keeps its padding in view."""
-        switches = checked(switches, self)
+        runs, switches = listed("runs", runs, "runs"), checked(switches, self)
+        if not runs:
+            raise InputError("together() needs at least one run.")
+        for run in runs:
+            self.check_own(run)
         sources = padded([run.source_ids for run in runs], self.tokenizer.pad)
         targets = padded([run.target_ids for run in runs], self.tokenizer.pad)
         records = Recording(*self.switched(switches), sources, record).finish(targets)
@@ -181,7 +200,19 @@ class Model:
         """Each head's loss in log-probability per token when it is off, with a 95% interval."""
         from .ranking import rank_heads  # it brings pandas, which a translation need not wait for
 
-        return rank_heads(self, [texts] if isinstance(texts, str | Run) else texts, progress)
+        check_type("progress", progress, Callable, "a function")
+        texts = [texts] if isinstance(texts, str | Run) else listed("texts", texts, "texts or runs")
+        return rank_heads(self, texts, progress)
+
+    def check_own(self, run: Run) -> None:
+        """Another model's token ids would mean other words here."""
+        check_type("A run", run, Run, "what model.run() returns")
+        ids = [token for token in (*run.source_ids, *run.target_ids) if token >= 0]
+        is_known = max(ids) < self.network.table.num_embeddings and run.model.kinds == self.kinds
+        if not is_known or self.tokenizer.spell(ids) != run.tokenizer.spell(ids):
+            raise InputError(
+                f"That run is of {run.model.name}, which has other tokens. Run its text with this model."
+            )
 
     def switched(
         self, switches: Switches, edits: Mapping[str, Edit] | None = None
@@ -208,6 +239,7 @@ class Model:
         for name, given in (("to", to), ("pair", pair), ("chat", chat)):
             if given and name not in self.tokenizer.options:
                 raise InputError(f"This {self.family} model has no use for `{name}`.")
+        check_type("to", to, str | None, "a language's code")
         if to and to not in self.languages:
             raise InputError(f"This model cannot write {to!r}. Choose from: {', '.join(self.languages)}.")
         for part in (text, pair) if pair else (text,):

@@ -29,7 +29,7 @@ def rank_heads(
             raise InputError("This text is too short to give a token to predict.", "nothing_scored")
         source, target = (torch.tensor([ids], dtype=torch.long) for ids in (run.source_ids, run.target_ids))
         network, probe = model.switched(run.switches)
-        losses = torch.empty(0, len(run.scored))
+        losses = torch.empty(0, len(run.scored), dtype=torch.float32)
         for batch in head_losses(network, source, target, run.scored, heads, probe):
             losses = torch.cat([losses, batch])
             progress(number * len(heads) + len(losses), len(texts) * len(heads))
@@ -52,7 +52,9 @@ def _check(model: "Model", texts: Sequence[str | Run]) -> None:
         raise InputError(message, "many_sentences", count=len(texts), limit=MAX_SENTENCES)
     for number, text in enumerate(texts, start=1):
         try:
-            if not isinstance(text, Run):
+            if isinstance(text, Run):
+                model.check_own(text)
+            else:
                 model.read(text)
         except InputError as error:
             raise InputError(

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from glassformer.core import Probe, Transformer
 
+from .checks import check_type, listed
 from .run import unknown_name
 
 
@@ -31,7 +32,9 @@ class Recording:
 
     def __init__(self, network: Transformer, probe: Probe, sources: Tensor, wanted: Sequence[str]) -> None:
         self.network = network
-        self.patterns = [wanted] if isinstance(wanted, str) else wanted
+        self.patterns = [wanted] if isinstance(wanted, str) else listed("record", wanted, "names")
+        for pattern in self.patterns:
+            check_type("A name in record", pattern, str, "a str")
         self.record = Selection(self.patterns)
         self.probe = replace(probe, record=self.record)
         self.memory = network.encode(sources, self.probe)

@@ -13,6 +13,7 @@ from torch import Tensor
 from glassformer.core import NO_PROBE, Search, Switches, attention_name, merge_words
 from glassformer.errors import InputError
 
+from .doubt import Unsure, unaligned_words, unsure_words
 from .tokens import Tokenizer
 
 if TYPE_CHECKING:
@@ -48,11 +49,11 @@ class Run:
     forced: int = field(repr=False)  # how many of its first tokens were given
 
     def __getitem__(self, name: str) -> Tensor:
-        if name == "logits":
-            return self.logits
-        if name not in self.recorded:
+        if name != "logits" and name not in self.recorded:
             raise unknown_name(name, self.tensors)
-        return self.recorded[name]
+        tensor = self.logits if name == "logits" else self.recorded[name]
+        # Outside inference mode, only a copy can be changed or take part in the user's own gradients.
+        return tensor if torch.is_inference_mode_enabled() else tensor.clone()
 
     @cached_property
     def tensors(self) -> dict[str, Tensor]:
@@ -108,6 +109,16 @@ class Run:
     def foreign(self) -> bool:
         """Whether the text has characters that the model never learnt."""
         return self.tokenizer.is_foreign(self.source_ids or self.target_ids[: self.first_step + 1])
+
+    @cached_property
+    def unsure(self) -> list[Unsure]:
+        """The words of a translation that the model gave a low probability, with their rivals."""
+        return unsure_words(self)
+
+    @cached_property
+    def unaligned(self) -> list[str]:
+        """The words of the source that nothing in the translation was aligned to."""
+        return unaligned_words(self)
 
     @cached_property
     def predicted_ids(self) -> list[int]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from glassformer.core import NO_PROBE, Switches, generate, greedy
 from glassformer.errors import InputError
 
-from .checks import check_decoding
+from .checks import check_decoding, check_type, listed
 from .text import joined
 from .tokens import Prompt, padded
 from .writing import begin, most_tokens, write_one
@@ -30,7 +30,9 @@ def translate(
         raise InputError(f"Translating needs an encoder and a decoder, and {model.family} has only one.")
     if isinstance(lines, str):
         raise InputError("translate() takes a list of lines. For one text, use run(text).output.")
+    lines = listed("lines", lines, "texts")
     check_decoding(beam, None)
+    check_type("progress", progress, Callable, "a function")
     prompts: list[Prompt] = []
     spans = []  # each line's prompts
     for number, line in enumerate(lines, start=1):

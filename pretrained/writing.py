@@ -9,7 +9,7 @@ from torch import Tensor
 
 from glassformer.core import Drafts, Edit, Memory, Sampling, Search, Switches, beam_search, generate, greedy
 
-from .checks import check_range
+from .checks import whole_number
 from .tokens import Prompt, Tokenizer, padded
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def most_tokens(model: "Model", prompt: Prompt, asked: int | None = None) -> int
     if asked is None:
         asked = 2 * len(prompt.source) + 16 if translates else CONTINUATION
     else:
-        check_range("max_new_tokens", asked, int(translates), model.max_tokens)
+        asked = whole_number("max_new_tokens", asked, int(translates), model.max_tokens)
     return min(asked, model.max_tokens - (0 if translates else len(prompt.start)))
 
 
@@ -52,11 +52,11 @@ def write_one(
     sampling: Sampling | None = None,
     on_token: Callable[[str], object] | None = None,
 ) -> tuple[list[int], Search | None]:
+    if beam > 1:
+        search = beam_search(drafts, int(beam), tokenizer.ends, limit, prefix)
+        return list(search.best.tokens), search
     for token in prefix:
         drafts.append(torch.tensor([token]))
-    if beam > 1:
-        search = beam_search(drafts, beam, tokenizer.ends, limit)
-        return list(search.best.tokens), search
 
     def choose(logits: Tensor, step: int) -> Tensor:
         token = (sampling or greedy)(logits, step)

@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 import glassformer
 from glassformer import InputError, Switches, core
 from glassformer.core.linear import linear
+from glassformer.dashboard.maps import read_attention
+from glassformer.dashboard.view import View
+from glassformer.dashboard.wording import Wording
 from tests.test_switches import close, short
 
 
@@ -16,10 +19,7 @@ def test_the_arithmetic_reproduces_the_recorded_tensors(each):
         unscaled = Switches({"scaling"} & set(each.removable), window=1)
         for switches in (Switches(), Switches(off=[at]), Switches(uniform=[at]), unscaled):
             run = short(each, switches=switches)
-            with torch.no_grad():
-                worked = core.work_out(
-                    core.attention_at(each.network, kind, 1), run.tensors, at, 2, run.switches
-                )
+            worked = core.work_out(core.attention_at(each.network, kind, 1), run.tensors, at, 2, run.switches)
             close(worked.scores, run[f"{name}.masked_scores"][3, 2])
             close(worked.weights, run[f"{name}.weights"][3, 2])
             close(worked.output, run[f"{name}.output"][2])
@@ -66,6 +66,33 @@ def test_value_norms_are_the_lengths_of_what_each_key_adds(tiny):
     close(norms[5, 3, 1], (attention.output.weight @ joined.flatten()).norm())
 
 
+@pytest.mark.parametrize("off", [[], [1, 2]])
+def test_a_layers_value_norm_is_the_length_of_what_its_heads_add_together(each, off):
+    kind = each.kinds[-1]
+    run, name = short(each, off=[(kind, 1, head) for head in off]), core.attention_name(kind, 1)
+    attention = core.attention_at(each.network, kind, 1)
+    weights, values = (
+        run[f"{name}.weights"],
+        run[f"{name}.values"].repeat_interleave(attention.heads.group, 0),
+    )
+    weights[off] = 0
+    added = torch.einsum("hqk,hkd->qkhd", weights, values).flatten(2) @ attention.output.weight.T
+    close(attention.output(torch.zeros(attention.output.in_features)) + added.sum(1), run[f"{name}.output"])
+    reading = read_attention(run, View(kind=kind, measure="norms"), Wording("en"))
+    close(reading.means[1], F.normalize(added.norm(dim=-1), p=1, dim=-1))
+    assert [head for head, shares in enumerate(reading.layers[1]) if not shares.any()] == off
+
+
+def test_rollout_follows_nothing_through_a_head_that_is_off(model):
+    run = short(model, off=[("encoder", layer, head) for layer in range(3) for head in range(4)])
+    reading = read_attention(run, View(kind="encoder", measure="rollout"), Wording("en"))
+    close(reading.means[2], torch.eye(len(run.source_ids)))
+    run = short(model, off=[("cross", 1, 2)])
+    reading = read_attention(run, View(kind="cross", measure="rollout"), Wording("en"))
+    assert not reading.layers[1][2].any()
+    close(reading.means[1].sum(-1), torch.ones(len(run.target_ids)))
+
+
 def test_rollout_and_hidden_sinks_on_paper():
     swap, to_first = torch.tensor([[[0.0, 1], [1, 0]]]), torch.tensor([[[1.0, 0], [1, 0]]])
     # [[.5, .5], [.5, .5]] @ [[1, 0], [.5, .5]]
@@ -101,8 +128,7 @@ def test_the_lens_on_the_last_layer_is_the_output(each):
     run, stack = short(each), "decoder" if "decoder" in each.kinds else "encoder"
     last = f"{stack}.{each.layers(stack) - 1}.feed_forward"
     name = "normed" if isinstance(core.residual_at(each.network, last), core.PostNorm) else "sum"
-    with torch.no_grad():
-        close(core.logit_lens(each.network, run[f"{last}.{name}"]), run.probabilities)
+    close(core.logit_lens(each.network, run[f"{last}.{name}"]), run.probabilities)
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])

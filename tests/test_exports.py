@@ -96,6 +96,23 @@ def test_every_family_exports_in_every_format(each, tmp_path):
     assert (about["text"], "/" in about["model"]) == ("the cat sat", False)  # a folder's path stays private
 
 
+def test_a_layer_is_all_its_heads(cli, model, tmp_path):
+    cli("export", "I like cats.", "-o", tmp_path / "run.csv", "--layer", 1)
+    table = pd.read_csv(tmp_path / "run.csv")
+    assert (set(table.kind), set(table.layer)) == ({"cross"}, {1})
+    np.testing.assert_allclose(
+        table.weight, model.run("I like cats.").attention("cross")[1].flatten(), atol=1e-6
+    )
+
+
+def test_a_link_stays_a_link(model, tmp_path):
+    (tmp_path / "kept").write_text("old")
+    (tmp_path / "link.csv").symlink_to("kept")
+    glassformer.export(model.run("Hi"), tmp_path / "link.csv")
+    assert (tmp_path / "link.csv").is_symlink()
+    assert pd.read_csv(tmp_path / "kept").text[0] == "Hi"
+
+
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(model, tmp_path, monkeypatch):
     def fill_the_disk(path, content):
         path.write_text("half")

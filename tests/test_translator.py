@@ -164,6 +164,48 @@ def test_no_sentence_of_a_paragraph_is_dropped(model):
     assert whole.text == "".join(model.run(sentence).output for sentence in sentences) * 8
 
 
+@pytest.mark.parametrize("sentences", ["It is in Oz.|We left.|They stayed.", "Stop.|Wait.|Go.", "停。|走！"])
+def test_no_sentence_of_a_short_line_is_dropped(model, sentences):
+    [whole] = model.translate([sentences.replace("|", " ")])
+    assert whole.text.replace(" ", "") == "".join(
+        model.run(each).output for each in sentences.split("|")
+    ).replace(" ", "")
+
+
+@pytest.mark.parametrize("text", ["I live in the US.", "I work in IT.", "10² apples", "1½ cups"])
+def test_the_model_reads_what_was_typed(model, text):
+    assert model.tokenizer.decode(model.run(text, max_new_tokens=1).source_ids) == text
+
+
+def test_a_paragraph_is_told_of_the_limit_that_it_broke(model):
+    with pytest.raises(InputError, match="20,800 characters, and the limit is 20,000"):
+        model.translate(["I like cats. " * 1600])
+
+
+def test_beam_search_counts_the_probability_of_forced_tokens(model):
+    run = model.run(
+        "My sister bought a new bicycle yesterday.", beam=4, prefix=model.tokenizer.encode("姐姐购买")
+    )
+    totals = run.logits.log_softmax(-1)[range(len(run.written_ids)), run.written_ids].cumsum(0).tolist()
+    on_the_way = [
+        node
+        for step in run.search.steps
+        for node in step
+        if node.tokens == run.search.best.tokens[: len(node.tokens)]
+    ]
+    assert [node.log_probability for node in on_the_way] == pytest.approx(totals, abs=1e-3)
+    assert totals[1] < -2
+
+
+def test_doubt_marks_are_the_words_below_the_thresholds(model):
+    run = model.run("我很高兴。", prefix=model.tokenizer.encode("Bananas"))
+    start, end, _, probability, rivals = run.unsure[0]
+    assert run.output[start:end].startswith("Bananas")
+    assert probability < 0.01 and rivals[0] == ("I", pytest.approx(float(run.probabilities[0].max())))
+    assert (model.run("I like cats.").unsure, model.run("I like cats.").unaligned) == ([], [])
+    assert model.run("I like cats and elephants.", max_new_tokens=3).unaligned == ["elephants"]
+
+
 def test_only_what_is_asked_for_is_recorded(model):
     run = model.run("Hello.", record=["decoder.1.cross.scores"])
     assert [name for name in run.tensors if name.endswith(("scores", "queries"))] == [

@@ -55,6 +55,6 @@ def mean_with_interval(samples: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Each row's mean, and the ends of its 95% bootstrap interval. samples [heads, count]"""
     count = samples.size(1)
     draws = torch.randint(count, (RESAMPLINGS, count), generator=torch.Generator().manual_seed(0))
-    shares = torch.zeros(draws.shape).scatter_add(1, draws, torch.ones(draws.shape)) / count
-    low, high = (samples @ shares.T).quantile(torch.tensor([0.025, 0.975]), dim=1)
+    shares = samples.new_zeros(draws.shape).scatter_add(1, draws, samples.new_ones(draws.shape)) / count
+    low, high = (samples @ shares.T).quantile(samples.new_tensor([0.025, 0.975]), dim=1)
     return samples.mean(dim=1), low, high

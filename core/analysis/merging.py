@@ -18,5 +18,5 @@ def membership(groups: Groups) -> Tensor:
 
 def merge_words(attention: Tensor, queries: Groups, keys: Groups) -> Tensor:
     """Sum over a key's pieces and average over a query's, so rows still sum to 1 (Clark et al. 2019)."""
-    rows = membership(queries)
-    return rows / rows.sum(dim=1, keepdim=True) @ attention @ membership(keys).T
+    rows, columns = (membership(groups).to(attention.dtype) for groups in (queries, keys))
+    return rows / rows.sum(dim=1, keepdim=True) @ attention @ columns.T

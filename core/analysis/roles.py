@@ -37,7 +37,7 @@ def simple_roles(layers: Sequence[Tensor], mask: Tensor, sinks: Tensor, reads_it
         rows = has_a_choice & (cells & mask).any(dim=-1)
         if rows.any():
             baseline = float((even * cells)[rows].sum(dim=-1).mean())
-            counted = (cells & rows[:, None]).flatten() / rows.sum()
+            counted = (cells & rows[:, None]).flatten().to(layers[0].dtype) / rows.sum()
             scores = torch.stack([layer.flatten(1) @ counted for layer in layers])
             yield from _heads(name, scores, baseline, above=baseline + CLEARLY * (1 - baseline) + 1e-6)
     if has_a_choice.any():

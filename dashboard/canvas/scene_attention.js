@@ -1,7 +1,8 @@
 // The Attention page: one head as lines and as a heatmap, and the grid that picks it.
 
 function attentionScene(root, scene, { selection, select, tip, colours, room }) {
-  const { axes, say } = scene;
+  const { axes } = scene;
+  const say = { ...scene.say, ...scene.mean_is };
   const maps = matrices(scene.weights);
   const [[mask], [gridMask], [strongestHead]] = [scene.mask, scene.grid_mask, scene.strongest].map(matrices);
   // For a long text `maps` are thumbnails, and one head comes in full.

@@ -9,9 +9,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from glassformer import InputError, Run
+from glassformer.pretrained import check_type
 
 from ..badges import usual_head
-from ..maps import Map, head_maps
+from ..maps import Layers, Map, all_layers, head_maps
 from ..view import View, updated
 from ..wording import Wording
 
@@ -39,14 +40,17 @@ def export(
     lang: str = "en",
 ) -> None:
     """Write a run as .html, .svg, .png, .csv or .npz. The file appears only when it is whole."""
+    check_type("run", run, Run, "what model.run() returns")
+    check_type("path", path, str | PathLike, "a file's name")
     path = Path(path).expanduser()
     form = path.suffix[1:].lower()
     if form not in FORMATS:
         raise InputError(f"{path} must end in one of: {', '.join(f'.{form}' for form in FORMATS)}.")
+    path = path.resolve()  # so that a link stays a link, and what it leads to is replaced
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")
     kinds, kind = [kind] if kind else run.kinds, kind or run.kinds[-1]
-    usual = usual_head(run, kind)
+    usual = usual_head(run, kind, layer if layer in range(run.model.layers(kind)) else None)
     wanted = {
         "kind": kind,
         "layer": usual[0] if layer is None else layer,
@@ -62,18 +66,16 @@ def export(
         raise InputError(
             f"There is no {refused[0]} {wanted[refused[0]]!r}. Its {kind} attention has {sizes}."
         )
-    every = grid or (form == "csv" and layer is None and head is None)
-    content = contents(form, run, view, kinds if every else ())
+    every = all_layers(run, kinds) if layer is None else {kind: [view.layer]}
+    content = contents(form, run, view, every if grid or (form == "csv" and head is None) else {})
     with TemporaryDirectory(prefix=".glassformer-", dir=path.parent) as folder:
         draft = Path(folder, "draft")
         draft.write_bytes(content)
         draft.replace(path)
 
 
-def contents(
-    form: str, run: Run, view: View, every: Sequence[str], maps: Sequence[Map] | None = None
-) -> bytes:
-    """All heads of the kinds in `every`, or with none the head on show. A figure may draw `maps` instead."""
+def contents(form: str, run: Run, view: View, every: Layers, maps: Sequence[Map] | None = None) -> bytes:
+    """All heads of the layers in `every`, or with none the head on show. A figure may draw `maps` instead."""
     # Each writer brings a library that the others need not wait for.
     about, say = provenance(run, view), Wording(view.lang)
     if form == "html":
@@ -87,7 +89,9 @@ def contents(
     from .figure import figure
 
     across = run.model.heads(view.kind) if every and not maps else None
-    return figure(maps or head_maps(run, view, say, bool(every)), across, form, about, caption(about))
+    return figure(
+        maps or head_maps(run, view, say, every.get(view.kind, ())), across, form, about, caption(about)
+    )
 
 
 def provenance(run: Run, view: View) -> dict[str, Any]:

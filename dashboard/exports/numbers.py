@@ -13,7 +13,7 @@ import torch
 
 from glassformer import InputError, Run
 
-from ..maps import read_attention
+from ..maps import Layers, read_attention
 from ..view import View
 from ..wording import Wording
 
@@ -26,17 +26,19 @@ def as_text(cell: str) -> str:
     return "'" * bool(FORMULA.match(cell)) + cell
 
 
-def check_rows(run: Run, kinds: Sequence[str]) -> None:
-    rows = sum(layer.numel() for kind in kinds for layer in run.layers(kind))
+def check_rows(run: Run, every: Layers) -> None:
+    rows = sum(run.layers(kind)[0].numel() * len(layers) for kind, layers in every.items())
     if rows > EXCEL_ROWS:
         message = f"All heads make {rows:,} rows, and Excel opens {EXCEL_ROWS:,}. Choose a head, or use .npz."
         raise InputError(message, "many_rows", rows=rows, most=EXCEL_ROWS)
 
 
-def table(run: Run, view: View, every: Sequence[str], about: dict[str, Any]) -> bytes:
+def table(run: Run, view: View, every: Layers, about: dict[str, Any]) -> bytes:
     """One row for each weight. Where it came from stands once, in the last columns of the first row."""
     check_rows(run, every)
-    whole = pd.concat(_rows(run, replace(view, kind=kind), bool(every)) for kind in every or [view.kind])
+    whole = pd.concat(
+        _rows(run, replace(view, kind=kind), every.get(kind, ())) for kind in every or [view.kind]
+    )
     cells = {
         name: [as_text(json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value))]
         for name, value in about.items()
@@ -47,12 +49,10 @@ def table(run: Run, view: View, every: Sequence[str], about: dict[str, Any]) -> 
     return str(first + rest).encode("utf-8-sig")  # by its byte-order mark, Excel knows UTF-8
 
 
-def _rows(run: Run, view: View, every: bool) -> pd.DataFrame:
-    layers, _, axes, *_ = read_attention(run, view, Wording("en"))
-    if every:
-        weights = torch.stack(layers)
-    else:
-        weights = (layers[view.layer].mean(dim=0) if view.mean else layers[view.layer][view.head])[None, None]
+def _rows(run: Run, view: View, layers: Sequence[int]) -> pd.DataFrame:
+    reading = read_attention(run, view, Wording("en"))
+    axes = reading.axes
+    weights = torch.stack([reading.layers[layer] for layer in layers] or [reading.shown(view)[None]])
     layer, head, query, key = np.indices(weights.shape).reshape(4, -1)
 
     def labels(name: str, positions: np.ndarray) -> Any:
@@ -61,8 +61,8 @@ def _rows(run: Run, view: View, every: bool) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "kind": view.kind,
-            "layer": layer if every else view.layer,
-            "head": head if every else "mean" if view.mean else view.head,
+            "layer": np.array(layers)[layer] if layers else view.layer,
+            "head": head if layers else "mean" if view.mean else view.head,
             "query_position": query,
             "query": labels("queries", query),
             "predicts": labels("predicted", query),

@@ -6,7 +6,7 @@ from glassformer import InputError, Run
 
 from .. import component
 from ..badges import badges, findings_table
-from ..output_line import output_html, output_name, output_text
+from ..output_line import output_html
 from ..picker import draw_picker, offer_download
 from ..scenes import attention_scene
 from ..session import Session, change
@@ -56,16 +56,23 @@ def _side_by_side(session: Session, run: Run) -> None:
         draw_picker(session, "model2", view.model2 or view.model)
     left, right = st.columns(2, gap="xsmall")
     with left:
-        st.html(output_html(output_name(run, say), [output_text(run, say)]))
+        st.html(output_html([run], say))
         picture(session, run)
     with right:
         try:
             other = session.load(view.model2 or view.model)
-            its_own = {"layer": view.layer2, "head": view.head2, "mean": view.mean2}
+            its_own = {
+                "layer": view.layer2,
+                "head": view.head2,
+                "mean": view.mean2,
+                "part": view.part,
+                "together": view.together,
+            }
             its_view, _ = updated(view.plain(view.text2 or view.text), its_own, other.model)
-            its_run = session.run(its_view, other)
+            its_runs = session.runs(its_view, other)
         except InputError as error:
             offer_download(session, error, "model2")
             return
-        st.html(output_html(output_name(its_run, say), [output_text(its_run, say)]))
-        picture(session, its_run, its_view, side="2")
+        drawn = min(view.part, len(its_runs) - 1)
+        st.html(output_html(its_runs, say, drawn=drawn))
+        picture(session, its_runs[drawn], its_view, side="2")

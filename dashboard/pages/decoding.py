@@ -33,7 +33,10 @@ def _is_forced(session: Session, run: Run) -> bool:
 def picture(session: Session, run: Run) -> None:
     view, say = session.view, session.say
     layer = run.layers(run.kinds[-1])[view.layer]
-    looks, head = layer.mean(dim=0) if view.mean else layer[view.head], {"head_name": head_name(view, say)}
+    looks, head = (
+        layer.mean(dim=0) if view.mean else layer[view.head],
+        {"head_name": head_name(view.raw, say)},
+    )
     if run.blanks:
         component.show(session, fill_in_scene(run, looks, say) | head)
     elif "decoder" not in run.kinds:

@@ -56,7 +56,7 @@ def _picture(session: Session, run: Run, stop: Stop) -> None:
         case "sum":
             figures.show_chart(figures.embedding_sum(run, session.say, CHART_HEIGHT))
         case "pronoun":
-            attention.picture(session, run, pinned={"row": facts.pronoun_row(run)})
+            attention.picture(session, run, pinned={"row": facts.asked_row(run)})
         case "families":
             component.show(session, {"type": "maps", "maps": list(map(drawn, family_maps(session, run)))})
         case "cost":

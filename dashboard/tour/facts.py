@@ -3,21 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-import regex
 import torch
 
 from glassformer import Run
 from glassformer.core import nearest_tokens
 
 from .. import costs
-from ..badges import sinks_of
+from ..badges import pronoun_row, sinks_of
 from ..inside.arithmetic import chosen_cell
 from ..pages.what_if import intact, order_sensitivity, top_weight
 from ..session import Session
 from ..view import View
 
 Facts = dict[str, Any]
-PRONOUN = regex.compile(r"[它他她]们?.?|it|he|she|they|him|her|them", regex.I)
 
 
 def rnn(session: Session, run: Run) -> Facts:
@@ -53,14 +51,14 @@ def _link(run: Run, view: View, row: int, key: int) -> Facts:
     return {"query": queries[row], "key": axes.keys[key], "share": share}
 
 
-def pronoun_row(run: Run) -> int:
+def asked_row(run: Run) -> int:
     """With no pronoun, the last word."""
     words = (~sinks_of(run, "encoder")).nonzero().flatten().tolist() or [0]
-    return next((row for row, token in enumerate(run.source_tokens) if PRONOUN.fullmatch(token)), words[-1])
+    return pronoun_row(run) or words[-1]
 
 
 def pronoun(session: Session, run: Run) -> Facts:
-    view, row, labels = session.view, pronoun_row(run), run.source_tokens
+    view, row, labels = session.view, asked_row(run), run.source_tokens
     rows = run.attention("encoder")[:, :, row]
     shown, overall = (
         rows[view.layer].mean(dim=0) if view.mean else rows[view.layer, view.head],

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from glassformer.core import best_head
 from glassformer.pretrained import BUNDLED_NAME
 
-from ..badges import clearest_head
+from ..badges import clearest_head, usual_head
 from ..models import loaded
 from ..view import PERSONAL, View, opening_view
 
@@ -52,10 +52,7 @@ def view_at(index: int) -> dict[str, Any]:
         run = bundled.run(view.text)
         layer, head = clearest_head(run, "encoder")
         if stop.name == "pronoun":
-            pronoun, noun = (
-                next(i for i, token in enumerate(run.source_tokens) if word in token) for word in "它猫"
-            )
-            layer, head = best_head(run.attention("encoder")[:, :, pronoun, noun])
+            layer, head = usual_head(run, "encoder")
         elif stop.name in ("rnn", "scaling"):  # a soft head has many links to show, and room to sharpen
             layer, head = best_head(-run.attention("encoder").amax(dim=-1).mean(dim=-1))
         view = replace(view, layer=layer, head=head)
