@@ -19,7 +19,7 @@ _dice = random.Random()  # unseeded: no text can have been tuned to, or be in a 
 
 def sentences(count: int) -> list[str]:
     """Different everyday sentences, a fresh draw at each call."""
-    files = (ROOT / "pretrained/training/written").glob("*.tsv")
+    files = (ROOT / "recipe/written").glob("*.tsv")
     english = {line.partition("\t")[0] for path in files for line in path.read_text("utf-8").splitlines()}
     return _dice.sample(sorted(text for text in english if text.count(" ") >= 4), count)
 

@@ -98,7 +98,7 @@ def on_the_command_line(folder: Path) -> None:
     }
     times |= {f"export {form}": command("export", text, "-o", folder / f"run.{form}") for form in FORMATS}
     pairs = "".join(
-        path.read_text("utf-8") for path in sorted(ROOT.glob("pretrained/training/written/*"))
+        path.read_text("utf-8") for path in sorted(ROOT.glob("recipe/written/*"))
     ).splitlines(True)
     for count in (1000, 10_000):
         (folder / "lines.txt").write_text("\n".join(sentences(count)), "utf-8")
