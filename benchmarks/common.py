@@ -47,7 +47,7 @@ def once(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def timed(work: Callable[[Input], object], inputs: Iterable[Input]) -> float:
+def timed[Input](work: Callable[[Input], object], inputs: Iterable[Input]) -> float:
     """The median in seconds, after a first call to warm up."""
     return median([once(lambda: work(each)) for each in inputs][1:])  # noqa: B023
 

@@ -15,6 +15,8 @@ import psutil
 
 import glassformer
 from glassformer import Model
+from glassformer.running.prompts import by_sentence
+from glassformer.running.request import Request
 
 from .common import BERT, sentences
 from .serving import CLASSROOM, GLASSFORMER, Server, serve
@@ -38,8 +40,11 @@ def megabytes(server: Server) -> int:
 def equals_its_run_alone(result: Result, model: Model) -> bool:
     if result.answer.exceptions or not result.answer.scenes:
         return False
-    [(text, to), *_] = model.parts(result.text)
-    run, packed = model.run(text, to=to, off=[OFF] * result.has_head_off), result.answer.scenes[0]["weights"]
+    first = by_sentence(model, Request(result.text))[0]
+    run, packed = (
+        model.run(first.text, to=first.to, off=[OFF] * result.has_head_off),
+        result.answer.scenes[0]["weights"],
+    )
     sent = np.frombuffer(b64decode(packed["bytes"]), np.uint8).astype(int)
     sent[sent == 255] = np.frombuffer(b64decode(packed["large"]), np.int16)
     weights, own = sent.reshape(packed["shape"])[:, :-1] / 1000, run.attention("cross").numpy()

@@ -97,9 +97,9 @@ def on_the_command_line(folder: Path) -> None:
         "heads": command("heads", text),
     }
     times |= {f"export {form}": command("export", text, "-o", folder / f"run.{form}") for form in FORMATS}
-    pairs = "".join(
-        path.read_text("utf-8") for path in sorted(ROOT.glob("recipe/written/*"))
-    ).splitlines(True)
+    pairs = "".join(path.read_text("utf-8") for path in sorted(ROOT.glob("recipe/written/*"))).splitlines(
+        True
+    )
     for count in (1000, 10_000):
         (folder / "lines.txt").write_text("\n".join(sentences(count)), "utf-8")
         times[f"translate, {count} lines"] = command("translate", "--file", folder / "lines.txt")

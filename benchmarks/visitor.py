@@ -1,5 +1,6 @@
 """A real Streamlit session without a browser, so that forty can run at once."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -20,6 +21,7 @@ class Answer:
     charts: int = 0
     html: str = ""  # the output line
     is_asking: bool = False  # a stop of the tour shows its question
+    is_working: bool = False  # long work shows its progress
     alerts: list[str] = field(default_factory=list)
     exceptions: list[str] = field(default_factory=list)
 
@@ -36,7 +38,9 @@ class Visitor:
 
     async def open(self, **link: object) -> Answer:
         self.query = urlencode(link)
-        return await self._rerun(BackMsg())
+        while (answer := await self._rerun(BackMsg())).is_working:
+            await asyncio.sleep(0.3)
+        return answer
 
     async def type(self, text: str) -> Answer:
         message = BackMsg()
@@ -66,6 +70,8 @@ class Visitor:
                     answer.charts += 1
                 case "html" if element.html.body.startswith('<div class="translation">'):
                     answer.html = element.html.body
+                case "progress":
+                    answer.is_working = True
                 case "alert":
                     answer.alerts.append(element.alert.body)
                 case "exception":

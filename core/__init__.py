@@ -1,7 +1,7 @@
 """The Transformer, by hand. Read it in this order:
 
 probe, masks, positions, embedding, attention, layers, transformer, original, decoding, beam.
-Then, to break it: names, edits, switches. To make it fast: linear, blockwise.
+Then, to break it: names, edits, switches. To save memory: blockwise.
 """
 
 from .analysis.ablation import head_losses, mean_with_interval
@@ -12,7 +12,6 @@ from .analysis.merging import merge_words
 from .analysis.positions import similarity
 from .analysis.roles import Case, accuracies, best_head, contest, simple_roles
 from .analysis.vectors import batch_norm, layer_norm, logit_lens, nearest_tokens
-from .analysis.watching import Captured, capture
 from .attention import CrossAttention, Heads, SelfAttention, attention_weights
 from .beam import Search, beam_search
 from .blockwise import blockwise_attention, whole_attention
@@ -20,20 +19,17 @@ from .decoding import Drafts, Sampling, generate, greedy
 from .edits import combined, cut_link, in_blocks, sliding_window, zero_heads
 from .embedding import Embedding, Output, PairEmbedding
 from .layers import FeedForward, GatedFeedForward, Layer, Memory, PostNorm, PreNorm
-from .linear import by_columns
 from .masks import look_ahead_mask
 from .names import Head, attention_at, attention_name, residual_at
 from .original import Shape, original_layer, original_transformer
-from .positions import Buckets, Learned, Positions, Rotary, SinesFirst, Sinusoidal, sinusoids
-from .probe import NO_PROBE, Edit, Probe
+from .positions import Learned, Positions, RelativePositionBias, Rotary, SinesFirst, Sinusoidal, sinusoids
+from .probe import NO_PROBE, Edit, Probe, no_dropout
 from .switches import PARTS, Switches, untrained, without_norms
 from .transformer import Stack, Transformer
 
 __all__ = [
     "NO_PROBE",
     "PARTS",
-    "Buckets",
-    "Captured",
     "Case",
     "Comparison",
     "CrossAttention",
@@ -53,6 +49,7 @@ __all__ = [
     "PostNorm",
     "PreNorm",
     "Probe",
+    "RelativePositionBias",
     "Rotary",
     "Sampling",
     "Search",
@@ -73,8 +70,6 @@ __all__ = [
     "beam_search",
     "best_head",
     "blockwise_attention",
-    "by_columns",
-    "capture",
     "combined",
     "compare_costs",
     "contest",
@@ -91,6 +86,7 @@ __all__ = [
     "mean_with_interval",
     "merge_words",
     "nearest_tokens",
+    "no_dropout",
     "original_layer",
     "original_transformer",
     "residual_at",

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from .linear import Linear
 from .positions import Positions
 from .probe import Probe
 
@@ -17,9 +16,11 @@ def attention_weights(scores: Tensor, mask: Tensor, probe: Probe) -> Tensor:
     """Softmax over the keys that the mask leaves open. [batch, heads, queries, keys]"""
     hidden = ~probe("mask", mask)
     # exp(-inf) is exactly 0. A merely large negative number could lose to a real score.
-    scores = probe("masked_scores", scores.masked_fill(hidden, -torch.inf))
+    scores = scores.masked_fill(hidden, -torch.inf)
+    scores = probe("masked_scores", scores)
     # A row with every key hidden is 0/0. It attends to nothing.
-    return probe("weights", scores.softmax(dim=-1).masked_fill(hidden, 0.0))
+    weights = scores.softmax(dim=-1).masked_fill(hidden, 0.0)
+    return probe("weights", weights)
 
 
 class Heads(NamedTuple):
@@ -29,7 +30,7 @@ class Heads(NamedTuple):
     scale: float
 
     @classmethod
-    def dividing(cls, width: int, number: int) -> "Heads":
+    def dividing(cls, width: int, number: int) -> Heads:
         """The usual ones. A dot product of d_k terms grows like sqrt(d_k), and would saturate softmax."""
         return cls(number, width // number, number, (width // number) ** -0.5)
 
@@ -46,10 +47,10 @@ class MultiHeadAttention(nn.Module):
         super().__init__()
         self.heads = heads
         self.positions = positions or Positions()
-        self.query = Linear(width, heads.number * heads.size)
-        self.key = Linear(width, heads.key_number * heads.size)
-        self.value = Linear(width, heads.key_number * heads.size)
-        self.output = Linear(heads.number * heads.size, width)
+        self.query = nn.Linear(width, heads.number * heads.size)
+        self.key = nn.Linear(width, heads.key_number * heads.size)
+        self.value = nn.Linear(width, heads.key_number * heads.size)
+        self.output = nn.Linear(heads.number * heads.size, width)
         self.query_norm: nn.Module = nn.Identity()  # Qwen3 puts norms here
         self.key_norm: nn.Module = nn.Identity()
 
@@ -59,20 +60,25 @@ class MultiHeadAttention(nn.Module):
 
     def keys_and_values(self, x: Tensor, length: int, probe: Probe) -> tuple[Tensor, Tensor]:
         keys = self.key_norm(self.split_heads(self.key(x)))
-        keys = probe("keys", self.positions.in_queries_and_keys(keys, length, probe))
-        return keys, probe("values", self.split_heads(self.value(x)))
+        keys = self.positions.in_queries_and_keys(keys, length, probe)
+        values = self.split_heads(self.value(x))
+        return probe("keys", keys), probe("values", values)
 
     def attend(self, x: Tensor, keys: Tensor, values: Tensor, mask: Tensor, probe: Probe) -> Tensor:
         """x [batch, queries, width] -> [batch, queries, width]"""
         queries = self.query_norm(self.split_heads(self.query(x)))
-        queries = probe("queries", self.positions.in_queries_and_keys(queries, keys.size(2), probe))
+        queries = self.positions.in_queries_and_keys(queries, keys.size(2), probe)
+        queries = probe("queries", queries)
         if (group := self.heads.group) > 1:
             keys, values = keys.repeat_interleave(group, dim=1), values.repeat_interleave(group, dim=1)
 
         scores = queries @ keys.transpose(-2, -1) * self.heads.scale
-        scores = probe("scores", self.positions.in_scores(scores, probe))
-        blends = probe("heads", attention_weights(scores, mask, probe) @ values)
-        return probe("output", self.output(blends.transpose(1, 2).flatten(2)))
+        scores = self.positions.in_scores(scores, probe)
+        scores = probe("scores", scores)
+        blends = attention_weights(scores, mask, probe) @ values
+        blends = probe("heads", blends)
+        output = self.output(blends.transpose(1, 2).flatten(2))
+        return probe("output", output)
 
 
 class SelfAttention(MultiHeadAttention):

@@ -1,8 +1,8 @@
 """From token ids to vectors, and from vectors back to a score for each token."""
 
+import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .linear import linear
 from .positions import Positions
 from .probe import Probe
 
@@ -18,12 +18,14 @@ class Embedding(nn.Module):
 
     def placed(self, tokens: Tensor, length: int, probe: Probe) -> Tensor:
         # A model with no padding token pads with -1. Any vector will do, since the mask hides it.
-        meaning = probe("tokens", self.table(tokens.clamp(min=0)) * self.scale)
+        meaning = self.table(tokens.clamp(min=0)) * self.scale
+        meaning = probe("tokens", meaning)
         return self.positions.in_embeddings(meaning, length, probe)
 
     def forward(self, tokens: Tensor, length: int, probe: Probe) -> Tensor:
         """tokens [batch, new tokens] -> [batch, new tokens, width]"""
-        return probe("output", self.placed(tokens, length, probe))
+        x = self.placed(tokens, length, probe)
+        return probe("output", x)
 
 
 class PairEmbedding(Embedding):
@@ -40,8 +42,9 @@ class PairEmbedding(Embedding):
         # The number of separators before a token. Filler, which follows the last, is back in segment 0.
         segment = (separators.cumsum(dim=1) - separators) % separators.sum(dim=1, keepdim=True).clamp(min=1)
         segment = segment.clamp(max=self.segments.num_embeddings - 1)
-        x = self.placed(tokens, length, probe) + probe("segments", self.segments(segment))
-        return probe("output", self.norm(x))
+        segments = probe("segments", self.segments(segment))
+        x = self.norm(self.placed(tokens, length, probe) + segments)
+        return probe("output", x)
 
 
 class Output(nn.Module):
@@ -53,6 +56,10 @@ class Output(nn.Module):
         self.table = table
         self.bias: nn.Parameter | None = None
 
+    def match(self, states: Tensor) -> Tensor:
+        return F.linear(states, self.table.weight, self.bias)
+
     def forward(self, states: Tensor, probe: Probe) -> Tensor:
         """[batch, length, width] -> [batch, length, vocabulary]"""
-        return probe("logits", linear(self.before(states), self.table.weight, self.bias))
+        logits = self.match(self.before(states))
+        return probe("logits", logits)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from torch import Tensor, nn
 
 from .attention import Cache
-from .linear import Linear
 from .probe import Probe
 
 
@@ -14,15 +13,19 @@ class FeedForward(nn.Module):
 
     def __init__(self, width: int, hidden_width: int, activation: nn.Module) -> None:
         super().__init__()
-        self.widen = Linear(width, hidden_width)
+        self.widen = nn.Linear(width, hidden_width)
         self.activation = activation
-        self.narrow = Linear(hidden_width, width)
+        self.narrow = nn.Linear(hidden_width, width)
 
     def hidden(self, x: Tensor, probe: Probe) -> Tensor:
-        return probe("activated", self.activation(probe("widened", self.widen(x))))
+        x = self.widen(x)
+        x = probe("widened", x)
+        x = self.activation(x)
+        return probe("activated", x)
 
     def forward(self, x: Tensor, probe: Probe) -> Tensor:
-        return probe("output", self.narrow(self.hidden(x, probe)))
+        x = self.narrow(self.hidden(x, probe))
+        return probe("output", x)
 
 
 class GatedFeedForward(FeedForward):
@@ -30,10 +33,11 @@ class GatedFeedForward(FeedForward):
 
     def __init__(self, width: int, hidden_width: int, activation: nn.Module) -> None:
         super().__init__(width, hidden_width, activation)
-        self.content = Linear(width, hidden_width)
+        self.content = nn.Linear(width, hidden_width)
 
     def hidden(self, x: Tensor, probe: Probe) -> Tensor:
-        return probe("gated", super().hidden(x, probe) * self.content(x))
+        x = super().hidden(x, probe) * self.content(x)
+        return probe("gated", x)
 
 
 class Residual(nn.Module):
@@ -49,16 +53,24 @@ class PostNorm(Residual):
     """norm(x + sublayer(x)), as in the original and BERT."""
 
     def forward(self, x: Tensor, *context: object, probe: Probe) -> Tensor:
-        x = probe("sum", probe("passed", x) + self.sublayer(x, *context, probe))
-        return probe("normed", self.norm(x))
+        added = self.sublayer(x, *context, probe)
+        x = probe("passed", x)
+        x = x + probe.dropout(added)
+        x = probe("sum", x)
+        x = self.norm(x)
+        return probe("normed", x)
 
 
 class PreNorm(Residual):
     """x + sublayer(norm(x)), as in GPT-2, T5 and Llama. Deep stacks train more easily so."""
 
     def forward(self, x: Tensor, *context: object, probe: Probe) -> Tensor:
-        normed = probe("normed", self.norm(x))
-        return probe("sum", probe("passed", x) + self.sublayer(normed, *context, probe))
+        normed = self.norm(x)
+        normed = probe("normed", normed)
+        added = self.sublayer(normed, *context, probe)
+        x = probe("passed", x)
+        x = x + probe.dropout(added)
+        return probe("sum", x)
 
 
 class Memory(NamedTuple):
@@ -76,6 +88,7 @@ class Layer(nn.Module):
         self.feed_forward = feed_forward
 
     def forward(self, x: Tensor, mask: Tensor, memory: Memory | None, cache: Cache, probe: Probe) -> Tensor:
+        x = probe("input", x)  # the residual stream, under one name in every family
         x = self.attention(x, mask, cache, probe=probe.within("self"))
         if self.cross and memory:
             x = self.cross(x, memory.states, memory.mask, cache, probe=probe.within("cross"))

@@ -1,8 +1,4 @@
-"""The encoder-decoder of "Attention Is All You Need" (Vaswani et al. 2017), put together.
-
-The paper's dropout is missing on purpose: the trainer applies it through the probe. So a model
-has no training mode to be left in, and the same input always gives the same picture.
-"""
+"""The encoder-decoder of "Attention Is All You Need" (Vaswani et al. 2017), put together."""
 
 from dataclasses import dataclass
 

@@ -52,7 +52,8 @@ class Sinusoidal(Positions):
     """The original: add fixed waves."""
 
     def in_embeddings(self, x: Tensor, length: int, probe: Probe) -> Tensor:
-        return x + probe("positions", sinusoids(newest(x, length), x.size(-1))[None])
+        waves = sinusoids(newest(x, length), x.size(-1))
+        return x + probe("positions", waves[None])
 
 
 class SinesFirst(Positions):
@@ -76,7 +77,8 @@ class Learned(Positions):
         self.table = nn.Embedding(longest, width)
 
     def in_embeddings(self, x: Tensor, length: int, probe: Probe) -> Tensor:
-        return x + probe("positions", self.table(newest(x, length))[None])
+        vectors = self.table(newest(x, length))
+        return x + probe("positions", vectors[None])
 
 
 class Rotary(Positions):
@@ -88,13 +90,14 @@ class Rotary(Positions):
         self.base = base
 
     def in_queries_and_keys(self, x: Tensor, length: int, probe: Probe) -> Tensor:
-        hands = probe("angles", angles(newest(x, length), self.size, self.base)[None])
+        hands = angles(newest(x, length), self.size, self.base)
+        hands = probe("angles", hands[None])
         cos, sin = hands.cos(), hands.sin()
         a, b = x.chunk(2, dim=-1)
         return torch.cat([a * cos - b * sin, a * sin + b * cos], dim=-1)
 
 
-class Buckets(Positions):
+class RelativePositionBias(Positions):
     """T5: add to each score a number that its head learnt for that distance."""
 
     def __init__(self, buckets: int, heads: int, farthest: int, looks_ahead: bool) -> None:
@@ -121,4 +124,5 @@ class Buckets(Positions):
     def in_scores(self, scores: Tensor, probe: Probe) -> Tensor:
         length = scores.size(-1)
         offsets = torch.arange(length, device=scores.device) - newest(scores, length)[:, None]
-        return scores + probe("position_bias", self.table(self.bucket(offsets)).permute(2, 0, 1)[None])
+        bias = self.table(self.bucket(offsets)).permute(2, 0, 1)
+        return scores + probe("position_bias", bias[None])

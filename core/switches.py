@@ -12,7 +12,7 @@ from .attention import MultiHeadAttention
 from .edits import cut_link, in_blocks, row_by_row, sliding_window, zero_heads
 from .layers import Residual
 from .names import Head, attention_name
-from .positions import Buckets, Rotary
+from .positions import RelativePositionBias, Rotary
 from .probe import Edit
 from .transformer import Transformer
 
@@ -48,7 +48,13 @@ class Switches:
         """All but "order", "norm" and "training", which change the input or the network."""
         if "positions" in self.without:
             schemes = {type(module) for module in model.modules()}
-            name = "angles" if Rotary in schemes else "position_bias" if Buckets in schemes else "positions"
+            name = (
+                "angles"
+                if Rotary in schemes
+                else "position_bias"
+                if RelativePositionBias in schemes
+                else "positions"
+            )
             yield f"*.{name}", torch.zeros_like
         if "scaling" in self.without:
             for kind in ("encoder", "decoder"):

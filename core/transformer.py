@@ -25,9 +25,11 @@ class Stack(nn.Module):
     ) -> Tensor:
         """tokens [batch, new tokens] -> [batch, new tokens, width]. The mask spans all tokens so far."""
         x = self.embedding(tokens, mask.size(-1), probe.within("embedding"))
+        x = probe.dropout(x)
         for index, layer in enumerate(self.layers):
             x = layer(x, mask, memory, cache, probe.within(index))
-        return probe("states", self.norm(x))
+        x = self.norm(x)
+        return probe("states", x)
 
 
 class Transformer(nn.Module):

@@ -1,7 +1,20 @@
 """The Streamlit app."""
 
-from .launcher import has_started, launch, own_link
-from .lecture import become_lecturer, classroom
-from .origin import SameOriginSockets
+from .classroom.room import FOLDER_VARIABLE, URL_VARIABLE, become_lecturer, classroom
+from .server.addresses import EVERYWHERE, LOOPBACK, has_started, network_addresses, own_link
+from .server.environment import MODEL_VARIABLE
+from .server.origin import SameOriginSockets
 
-__all__ = ["SameOriginSockets", "become_lecturer", "classroom", "has_started", "launch", "own_link"]
+__all__ = [
+    "EVERYWHERE",
+    "FOLDER_VARIABLE",
+    "LOOPBACK",
+    "MODEL_VARIABLE",
+    "URL_VARIABLE",
+    "SameOriginSockets",
+    "become_lecturer",
+    "classroom",
+    "has_started",
+    "network_addresses",
+    "own_link",
+]

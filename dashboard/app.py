@@ -25,7 +25,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
         raise InputError("To listen beyond this machine, start with: glassformer --classroom")
     # Torch and the model load while the browser starts.
     threading.Thread(
-        target=lambda: import_module("glassformer.dashboard.models").warm_up(), daemon=True
+        target=lambda: import_module("glassformer.dashboard.state.models").warm_up(), daemon=True
     ).start()
     if not st.get_option("server.headless"):
         address = own_link(st.get_option("server.address"), st.get_option("server.port"))

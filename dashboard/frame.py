@@ -8,14 +8,15 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from glassformer import InputError
+from glassformer.pictures.wording import TEXTS, Wording, literal
 
-from .class_controls import draw_class_controls, keep_following
-from .picker import draw_picker, open_wanted
-from .session import Session, browser_language, change
-from .summary import draw_summary, draw_switches
-from .tour.stops import is_asking
-from .view import choices
-from .wording import TEXTS, Wording, literal
+from .state.session import Session, begin_session, browser_language, change
+from .state.tour import is_asking
+from .state.validity import choices
+from .widgets.class_controls import draw_class_controls, keep_following
+from .widgets.controls import bound, choose, number, sentence_box, toggle
+from .widgets.picker import draw_picker, open_wanted
+from .widgets.summary import draw_summary, draw_switches
 
 HERE = Path(__file__).parent
 STYLE, PRESENTING = (
@@ -33,14 +34,14 @@ def draw() -> None:
     busy = st.container(key="busy")
     try:
         with busy.spinner(say("model.opening")):
-            session = Session()
+            session = begin_session()
             page = import_module(f".pages.{session.view.page}", __package__)
     except InputError as error:
         st.text_input(say("text.label"), key="text", bind="query-params")
         st.error(say.error(error))
         return
     view = session.view
-    if view.page == "tour" and view.present:
+    if view.page == "tour" and view.personal.present:
         st.html(PRESENTING)
     else:
         _tabs(session)
@@ -50,8 +51,8 @@ def draw() -> None:
         page.draw(session)
     else:
         _page_with_a_sentence(session, page, busy)
-    if session.room and view.follow:
-        keep_following(session.room)
+    if session.access.room and view.personal.follow and not session.access.is_lecturer:
+        keep_following(session.access.room, session.state.lead)
 
 
 def _page_with_a_sentence(session: Session, page: ModuleType, busy: DeltaGenerator) -> None:
@@ -73,7 +74,7 @@ def _page_with_a_sentence(session: Session, page: ModuleType, busy: DeltaGenerat
                 page.controls(session)
         if run and downloads and downloads.open:
             with downloads:
-                import_module(".take_home", __package__).draw_downloads(session, run)
+                import_module(".widgets.downloads", __package__).draw_downloads(session, run)
     with summary:
         open_wanted(session)
 
@@ -85,15 +86,16 @@ def _tabs(session: Session) -> None:
     with st.container(key="top", horizontal=True, vertical_alignment="center"):
         st.html('<h1 class="brand">Glass<span>former</span></h1>', width="content")
         with st.container(key="tabs", width="stretch"):
-            session.choose("page", labels)
-        if session.room:
-            draw_class_controls(session, session.room)
-        session.choose("lang", {"en": "EN", "zh": "中文"})
+            choose(session, "page", labels)
+        if session.access.room:
+            draw_class_controls(session, session.access.room)
+        choose(session, "lang", {"en": "EN", "zh": "中文"})
 
 
 def _sentence_box(session: Session) -> None:
     say, model = session.say, session.model
-    session.sentence_box(
+    sentence_box(
+        session,
         placeholder=say(
             "text.either" if model.languages else "text.placeholder", **say.pair_of(model.languages)
         ),
@@ -108,22 +110,22 @@ def _sentence_box(session: Session) -> None:
     with st.popover(say("text.options"), key="options", on_change=change) as menu:
         if menu.open:
             _options(session)
-    draw_picker(session, "model", session.view.model)
+    draw_picker(session, "model", session.view.input.model)
 
 
 def _options(session: Session) -> None:
     say, model = session.say, session.model
     if model.languages:
         directions = {code: say("to.into", language=say.language_name(code)) for code in model.languages}
-        session.choose("to", {"auto": say("to.auto")} | directions, show_label=True)
+        choose(session, "to", {"auto": say("to.auto")} | directions, show_label=True)
     if "chat" in model.tokenizer.options:
-        st.toggle(say("chat.label"), **session.bound("chat", bool))
+        toggle(session, "chat", "chat.label")
     if model.kinds == ("decoder",):
-        session.number("new")
+        number(session, "new")
     if "pair" in model.tokenizer.options:
-        st.text_input(say("pair.label"), **session.bound("pair"))
+        st.text_input(say("pair.label"), **bound(session, "pair"))
     if "decoder" in model.kinds:
-        st.text_input(say("target.label"), placeholder=say("target.placeholder"), **session.bound("target"))
+        st.text_input(say("target.label"), placeholder=say("target.placeholder"), **bound(session, "target"))
         st.caption(say("target.help"))
 
 

@@ -11,19 +11,22 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from dashboard.exports import export  # noqa: TID251
-    from dashboard.notebook import show, watch  # noqa: TID251
-
     from .core import Sampling, Switches
-    from .pretrained import Model, Run, load
+    from .model import Model, load
+    from .pictures.exports import export
+    from .pictures.notebook import show, watch
+    from .running.run import Run
 
 __all__ = ["InputError", "Model", "Run", "Sampling", "Switches", "export", "load", "show", "watch"]
 _HOMES = {
+    "Model": "model",
+    "Run": "running.run",
     "Sampling": "core",
     "Switches": "core",
-    "export": "dashboard.exports",
-    "show": "dashboard.notebook",
-    "watch": "dashboard.notebook",
+    "export": "pictures.exports",
+    "load": "model",
+    "show": "pictures.notebook",
+    "watch": "pictures.notebook",
 }
 
 # A wheel has core/, pretrained/ and dashboard/ inside this package. A clone has them beside it.
@@ -33,6 +36,6 @@ if not Path(__file__).with_name("core").is_dir():
 
 def __getattr__(name: str) -> Any:
     """Import torch on first use, so that `glassformer --help` answers at once."""
-    if name in __all__:
-        return getattr(import_module(f".{_HOMES.get(name, 'pretrained')}", __name__), name)
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,4 +1,7 @@
-"""The one error that bad input raises. It imports nothing, so every layer may use it."""
+"""The one error that bad input raises. It imports nothing of ours, so every layer may use it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -11,3 +14,12 @@ class InputError(ValueError):
         super().__init__(message)
         self.reason = reason
         self.details = details
+
+
+@contextmanager
+def numbered(unit: str, number: int) -> Iterator[None]:
+    """An error inside says which line or sentence it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{unit} {number}: {error}", error.reason, **error.details, number=number) from None

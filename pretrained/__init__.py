@@ -1,38 +1,40 @@
-"""Where weights come from: the bundled translator and its trainer, and published checkpoints."""
-
-from typing import TYPE_CHECKING
+"""Where weights come from: the bundled translator, a trained folder, or a published checkpoint."""
 
 from . import folder
-from .breaking import shuffled_positions
-from .checks import check_type
 from .families import FAMILIES
-from .files import read_bytes
-from .findings import Finding, save_findings
-from .loading import BUNDLED_NAME, load, model_name
-from .model import Model
-from .run import Run
-from .sentence_files import read_sentences
-from .tokens import padded
-from .words import split_words
-
-if TYPE_CHECKING:  # it loads only for those who ask for it
-    from . import training
+from .folder import Trained
+from .head_roles import Finding, save_findings
+from .loading import BUNDLED_NAME, is_on_disk, model_name, open_model
+from .model import Pretrained
+from .tokenizers.base import Prompt, Tokenizer, padded
+from .tokenizers.bilingual import END, MAX_TOKENS, PAD, UNKNOWN, BilingualTokenizer, clean
+from .tokenizers.casing import Casing
+from .tokenizers.text import STOPS, joined, with_gaps
+from .tokenizers.words import split_words
 
 __all__ = [
     "BUNDLED_NAME",
+    "END",
     "FAMILIES",
+    "MAX_TOKENS",
+    "PAD",
+    "STOPS",
+    "UNKNOWN",
+    "BilingualTokenizer",
+    "Casing",
     "Finding",
-    "Model",
-    "Run",
-    "check_type",
+    "Pretrained",
+    "Prompt",
+    "Tokenizer",
+    "Trained",
+    "clean",
     "folder",
-    "load",
+    "is_on_disk",
+    "joined",
     "model_name",
+    "open_model",
     "padded",
-    "read_bytes",
-    "read_sentences",
     "save_findings",
-    "shuffled_positions",
     "split_words",
-    "training",
+    "with_gaps",
 ]

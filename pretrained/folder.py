@@ -14,8 +14,8 @@ from safetensors import SafetensorError
 from glassformer.core import Shape, Transformer, original_transformer
 from glassformer.errors import InputError
 
-from .bilingual import PAD, BilingualTokenizer
-from .casing import Casing
+from .tokenizers.bilingual import PAD, BilingualTokenizer
+from .tokenizers.casing import Casing
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent / "en-zh"

@@ -9,11 +9,10 @@ import regex
 from glassformer.errors import InputError
 
 from . import folder
-from .bilingual import MAX_TOKENS
-from .checks import check_type
-from .findings import load_findings
+from .head_roles import load_findings
 from .layout import laid_out
-from .model import Model
+from .model import Pretrained
+from .tokenizers.bilingual import MAX_TOKENS
 
 BUNDLED_NAME = "en-zh"
 HUB_NAME = regex.compile(r"(?!.*(?:--|\.\.))(?:\w[\w.-]{0,94}/)?\w(?:[\w.-]{0,94}\w)?(?<!\.git)", regex.ASCII)
@@ -24,14 +23,10 @@ MODEL_PAGE = regex.compile(
 )
 
 
-def load(
-    model: str | Path | None = None,
-    *,
-    download: bool = True,
-    progress: Callable[[str, int, int], object] | None = None,
-) -> Model:
-    """Only a Hub model that is not on disk yet needs the network. See docs/models.md."""
-    check_type("The model", model, str | PathLike | None, "a Hub name or a folder")
+def open_model(
+    model: str | PathLike[str] | None, download: bool, progress: Callable[[str, int, int], object] | None
+) -> Pretrained:
+    """Only a Hub model that is not on disk yet needs the network."""
     name = model_name(model) if isinstance(model, str) else str(model)
     if model is None or (name == BUNDLED_NAME and isinstance(model, str)):
         return _own(folder.BUNDLED)
@@ -57,18 +52,22 @@ def model_name(typed: str) -> str:
     return page["name"] if page else name
 
 
-def _own(path: Path) -> Model:
+def is_on_disk(name: str) -> bool:
+    """Whether the Hub's cache has this model's weights. The network is not asked."""
+    from .hub.sources import Downloaded
+    from .hub.weights import weight_files
+
+    try:
+        return bool(weight_files(Downloaded(name)))
+    except InputError:
+        return False
+
+
+def _own(path: Path) -> Pretrained:
     trained = folder.load(path)
     for name, weight in trained.network.named_parameters():
         weight.data = laid_out(weight.data, trained.network, name)
     trained.network.requires_grad_(False)
-    about = trained.alignment_head, trained.examples, load_findings(path)
-    return Model(
-        trained.network,
-        trained.tokenizer,
-        "Glassformer",
-        MAX_TOKENS,
-        *about,
-        path.resolve().name,
-        trained.pronoun_head,
-    )
+    heads = trained.alignment_head, trained.pronoun_head
+    about = "Glassformer", MAX_TOKENS, path.resolve().name, *heads, trained.examples, load_findings(path)
+    return Pretrained(trained.network, trained.tokenizer, *about)

@@ -11,7 +11,7 @@ from random import Random
 import regex
 import rjieba
 
-from glassformer.pretrained.training.pairs import Pair
+from glassformer.files.pairs import Pair
 
 COUNTABLE = {"animal", "building", "furniture", "instrument", "object", "person", "male", "female", "vehicle"}
 # Such a word belongs to one noun (三本书), and would be wrong before most others.

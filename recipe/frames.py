@@ -5,7 +5,7 @@ from random import Random
 
 import regex
 
-from glassformer.pretrained.training.pairs import Pair
+from glassformer.files.pairs import Pair
 
 from .numbers import in_characters, in_words
 

@@ -35,7 +35,7 @@ if __name__ == "__main__":
     rows = table(f"held_out/typed_{arguments.split}.tsv")
     translations = glassformer.load(arguments.model).translate([typed for _, typed, *_ in rows])
     kept: Counter[str] = Counter()
-    for (kind, typed, _, patterns), (output, *_) in zip(rows, translations, strict=True):
+    for (kind, typed, _, patterns), output in zip(rows, (each.text for each in translations), strict=True):
         missing = [pattern for pattern in patterns.split(" ; ") if not has(pattern, output)]
         kept[kind] += not missing
         if missing:

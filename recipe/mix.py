@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 import regex
 
-from glassformer.pretrained.bilingual import clean
-from glassformer.pretrained.casing import Casing
-from glassformer.pretrained.text import STOPS
-from glassformer.pretrained.training.pairs import Pair, read_pairs
+from glassformer.files.pairs import Pair, read_pairs
+from glassformer.pretrained import STOPS, Casing, clean
 
 from . import HERE, table
 from .augmentation import Word, find_slots, joined_clauses, swapped_numbers, swapped_words

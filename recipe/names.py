@@ -11,7 +11,7 @@ from faker import Faker
 from faker.providers.person.zh_CN import Provider as ChinesePeople
 from pypinyin import lazy_pinyin
 
-from glassformer.pretrained.training.pairs import Pair
+from glassformer.files.pairs import Pair
 
 from . import table
 from .augmentation import Word

@@ -9,7 +9,7 @@ import regex
 from cn2an import an2cn
 from num2words import num2words
 
-from glassformer.pretrained.training.pairs import Pair
+from glassformer.files.pairs import Pair
 
 CURRENCIES = [("{} yuan", "{}元")] * 4 + [
     ("{} yuan", "{}块"),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from glassformer.pretrained.training.pairs import Pair
+from glassformer.files.pairs import Pair
 
 from . import table
 from .augmentation import Word, fill, find_slots

@@ -10,7 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 import glassformer
-from glassformer.pretrained.doubt import unaligned_words, unsure_words
+from glassformer.pretrained import BilingualTokenizer
+from glassformer.running.doubt import unaligned_words, unsure_words
 
 from .mix import corpus
 
@@ -23,15 +24,16 @@ def marks(pairs: Path, dictionary: Path, model: glassformer.Model) -> pd.DataFra
     for english, chinese in corpus(dictionary):
         translations[english := english.lower().removeprefix("to ")].add(chinese)
         translations[chinese].add(english)
-    rows = []
+    rows, tokenizer = [], model.tokenizer
+    assert isinstance(tokenizer, BilingualTokenizer)
     for pair in corpus(pairs):
         for source, reference in (pair, pair[::-1]):
             run, reference = model.run(source, record=()), reference.lower()
-            output = run.output.lower()
+            output, alignment = run.output.lower(), run.attention("cross")[model.alignment_head]
             for below in THRESHOLDS:
-                for word in unsure_words(run, below):
+                for word in unsure_words(tokenizer, run.written_ids, run.probabilities, below):
                     rows.append(("unsure", below, output[word.start : word.end] not in reference))
-                for name in map(str.lower, unaligned_words(run, below)):
+                for name in map(str.lower, unaligned_words(tokenizer, run.prompt, alignment, below)):
                     if expected := [each for each in translations[name] if each in reference]:
                         rows.append(("unaligned", below, not any(each in output for each in expected)))
     table = pd.DataFrame(rows, columns=["mark", "below", "faulted"])

@@ -13,11 +13,9 @@ from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from glassformer.core import original_transformer
-from glassformer.pretrained import folder
-from glassformer.pretrained.bilingual import PAD
-from glassformer.pretrained.casing import Casing
-from glassformer.pretrained.training.pairs import Pair, read_pairs
-from glassformer.pretrained.training.vocabulary import tokenizer_of, word_counts
+from glassformer.files.pairs import Pair, read_pairs
+from glassformer.pretrained import PAD, Casing, folder
+from glassformer.training.vocabulary import tokenizer_of, word_counts
 
 LEAST_USES = 24  # for a character to get a piece, in place of its three bytes
 MERGES_A_ROUND = 200

@@ -1,9 +1,13 @@
+import os
 from functools import cache
 
 import pytest
 from hypothesis import settings
 
 import glassformer
+
+# A mirror may ask for a wait of years, which overflows the Hub's HTTP client.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = str(min(int(os.environ.get("HF_HUB_ETAG_TIMEOUT", "10")), 86_400))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

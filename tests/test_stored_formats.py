@@ -8,7 +8,6 @@ import asyncio
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -19,9 +18,10 @@ import pytest
 import glassformer
 from benchmarks.serving import CLASSROOM, serve
 from benchmarks.visitor import visiting
-from glassformer.dashboard.lecture import Classroom
-from glassformer.dashboard.models import Loaded
-from glassformer.dashboard.view import opening_view, updated
+from glassformer.dashboard.classroom.room import Classroom
+from glassformer.dashboard.state.access import Access
+from glassformer.dashboard.state.events import Arrive
+from glassformer.dashboard.state.reducer import State, next_state
 
 SAMPLES = Path(__file__).parent / "samples" / "version-1"
 TEXT, OUTPUT = "Tom sees a red bike.", "Tom voit un vélo rouge."
@@ -62,11 +62,9 @@ def among_the_samples(monkeypatch):
 
 def opened(fields):
     """The view and the run that a link or a board gives. None of its fields may be adjusted."""
-    loaded = Loaded(fields["model"])
-    opening = opening_view(loaded.name, loaded.model, loaded.examples[0], "en", loaded.opening_head)
-    view, adjusted = updated(opening, fields, loaded.model)
-    assert adjusted == []
-    return view, loaded.runs(view, None)[0]
+    state = next_state(State(), Arrive(fields), Access())
+    assert (state.adjusted, state.error) == ([], None)
+    return state.view, Access().shown(state.view)
 
 
 def part(whole, names):
@@ -131,7 +129,7 @@ def test_training_goes_on_from_a_stored_model(cli, tmp_path):
 @pytest.mark.parametrize("name", LINKS)
 def test_a_link_opens_whole(name):
     assert LINKS[name].keys() == {*VIEWS[name], "v"}
-    assert part(asdict(opened(LINKS[name])[0]), VIEWS[name]) == VIEWS[name]
+    assert part(opened(LINKS[name])[0].fields, VIEWS[name]) == VIEWS[name]
 
 
 @pytest.mark.parametrize(
@@ -164,8 +162,13 @@ def test_a_class_folder_opens_whole(class_folder):
     assert (room.board.leading, room.board.models) == (True, ["model"])
     stored = json.loads((SAMPLES / "class" / "board.json").read_text())["view"]
     view, run = opened(room.board.view)
-    assert part(asdict(view), stored) == stored
-    assert (view.kind, view.layer, view.head, view.off) == ("encoder", 0, 1, "cross.0.1")
+    assert part(view.fields, stored) == stored
+    assert tuple(view.fields[name] for name in ("kind", "layer", "head", "off")) == (
+        "encoder",
+        0,
+        1,
+        "cross.0.1",
+    )
     assert (run.text, run.output) == ("Ma sœur aime un vélo vert.", "My sister likes a green bike.")
     room.post(leading=False)
     assert (room.board.leading, part(room.board.view, stored)) == (False, stored)

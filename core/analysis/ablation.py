@@ -4,6 +4,7 @@ A small loss does not prove a head unused, since later layers can make up for it
 """
 
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from itertools import groupby
 
 import torch
@@ -31,7 +32,8 @@ def head_losses(
 
     def log_probabilities(probe: Probe) -> Tensor:
         states = model.states(model.encode(source, probe), target, probe)
-        logits = model.predict(states[:, rows], NO_PROBE)
+        is_edited = any(fnmatchcase("logits", name) for name in probe.edits)  # an edit expects every row
+        logits = model.predict(states, probe)[:, rows] if is_edited else model.predict(states[:, rows], probe)
         return logits.log_softmax(dim=-1)[:, torch.arange(len(rows)), tokens]
 
     intact = log_probabilities(probe)

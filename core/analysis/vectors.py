@@ -3,14 +3,13 @@
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..linear import linear
 from ..probe import NO_PROBE
 from ..transformer import Transformer
 
 
 def nearest_tokens(table: Tensor, tokens: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """The other tokens whose embeddings point most nearly the same way. -> cosines, ids [tokens, count]"""
-    cosines = linear(F.normalize(table[tokens], dim=-1), table) / table.norm(dim=-1).clamp(min=1e-12)
+    cosines = F.linear(F.normalize(table[tokens], dim=-1), table) / table.norm(dim=-1).clamp(min=1e-12)
     return cosines.scatter(1, tokens[:, None], -2.0).topk(count)
 
 

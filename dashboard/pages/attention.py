@@ -3,29 +3,34 @@
 import streamlit as st
 
 from glassformer import InputError, Run
+from glassformer.pictures.badges import findings_table
+from glassformer.pictures.output_line import output_html
+from glassformer.pictures.scenes.attention import attention_scene
+from glassformer.pictures.switch_tags import switch_tags
 
-from .. import component
-from ..badges import badges, findings_table
-from ..output_line import output_html
-from ..picker import draw_picker, offer_download
-from ..scenes import attention_scene
-from ..session import Session, change
-from ..view import View, updated
+from ..state.session import Session, change
+from ..state.validity import choices
+from ..widgets.canvas import show
+from ..widgets.controls import bound, choose, toggle
+from ..widgets.picker import draw_picker, offer_download
+from ..widgets.summary import departures, draw_notes, sentence_picker
 
 
 def draw(session: Session, run: Run) -> None:
-    view, say, model = session.view, session.say, session.model
+    chosen, say, model = session.selection, session.say, session.model
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(model.kinds) > 1:
-            session.choose("kind")
-        st.markdown(say(f"look.{view.kind if view.measure == 'weights' else view.measure}"), width="stretch")
-        with st.popover(say(f"measure.{view.measure}") + say("sinks.hidden") * view.sinks):
-            session.choose("measure", show_label=True)
-            st.toggle(say("sinks.label"), **session.bound("sinks", bool))
+            choose(session, "kind")
+        st.markdown(
+            say(f"look.{chosen.kind if chosen.measure == 'weights' else chosen.measure}"), width="stretch"
+        )
+        with st.popover(say(f"measure.{chosen.measure}") + say("sinks.hidden") * chosen.sinks):
+            choose(session, "measure", show_label=True)
+            toggle(session, "sinks", "sinks.label")
             st.caption(say("measure.help"))
-        session.choose("unit")
-        st.toggle(say("compare.label"), **session.bound("compare", bool))
-    if view.compare:
+        choose(session, "unit")
+        toggle(session, "compare", "compare.label")
+    if session.view.second.compare:
         _side_by_side(session, run)
     else:
         picture(session, run)
@@ -34,45 +39,44 @@ def draw(session: Session, run: Run) -> None:
             st.markdown(say("roles.live_method"))
             if model.findings:
                 st.markdown(say("roles.method"))
-                st.table(findings_table(model, view.kind, say), hide_index=True, border="horizontal")
+                st.table(findings_table(model, chosen.kind, say), hide_index=True, border="horizontal")
 
 
-def picture(session: Session, run: Run, view: View | None = None, side: str = "", **more: object) -> None:
-    view = view or session.view
-    scene = attention_scene(run, view, session.say) | more
-    scene |= {"badges": badges(run, view.kind, session.say), "text": view.text}
-    component.show(session, scene, {"layer": view.layer, "head": view.head, "mean": view.mean}, side)
+def picture(session: Session, run: Run) -> None:
+    show(session, attention_scene(run, session.selection, session.say))
 
 
 def _side_by_side(session: Session, run: Run) -> None:
     view, say = session.view, session.say
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+    controls = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    with controls:
+        text2 = bound(session, "text2")
         st.text_input(
-            say("compare.text"),
-            placeholder=say("compare.same"),
-            label_visibility="collapsed",
-            **session.bound("text2"),
+            say("compare.text"), placeholder=say("compare.same"), label_visibility="collapsed", **text2
         )
-        draw_picker(session, "model2", view.model2 or view.model)
+        draw_picker(session, "model2", view.second.model2 or view.input.model)
     left, right = st.columns(2, gap="xsmall")
     with left:
         st.html(output_html([run], say))
         picture(session, run)
     with right:
         try:
-            other = session.load(view.model2 or view.model)
-            its_own = {
-                "layer": view.layer2,
-                "head": view.head2,
-                "mean": view.mean2,
-                "part": view.part,
-                "together": view.together,
-            }
-            its_view, _ = updated(view.plain(view.text2 or view.text), its_own, other.model)
-            its_runs = session.runs(its_view, other)
+            its_view = session.access.second_side(view)
+            runs = session.access.runs(its_view)
         except InputError as error:
             offer_download(session, error, "model2")
             return
-        drawn = min(view.part, len(its_runs) - 1)
-        st.html(output_html(its_runs, say, drawn=drawn))
-        picture(session, its_runs[drawn], its_view, side="2")
+        shown = runs[drawn := min(its_view.input.part, len(runs) - 1)]
+        with controls:
+            if view.second.text2.strip():
+                sentence_picker(session, "part2", len(runs))
+            if len(shown.kinds) > 1 and (shown.kinds != run.kinds or view.second.kind2):
+                kinds = {kind: say(f"kind.{kind}") for kind in choices("kind", shown.model)}
+                choose(session, "kind2", kinds, shown=its_view.selection.kind)
+        on_left, here = (departures(each, say) + switch_tags(each.switches, say) for each in (view, its_view))
+        st.html(output_html(runs, say, here, drawn))
+        with st.container(gap="xsmall"):  # one place for all that comes and goes
+            if left_only := [tag for tag in on_left if tag not in here]:
+                st.caption(say("compare.left_only", tags=" · ".join(left_only)))
+            draw_notes(runs, shown, say)
+        show(session, attention_scene(shown, its_view.selection, say), side="2")

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from glassformer import Run
+from glassformer.pictures.scenes.decoding import decoding_scene, fill_in_scene, is_given
+from glassformer.pictures.wording import literal
 from glassformer.pretrained import split_words
 
-from .. import component
-from ..maps import head_name
-from ..scenes import decoding_scene, fill_in_scene
-from ..session import Session, change
-from ..wording import literal
+from ..state.session import Session, change
+from ..widgets.canvas import show
+from ..widgets.controls import choose, number
 
 WORDS_OFFERED = 60
 
@@ -18,7 +18,7 @@ def draw(session: Session, run: Run) -> None:
     say = session.say
     if "decoder" not in run.kinds:
         st.markdown(say("writes.fill_in"))
-    elif _is_forced(session, run):
+    elif is_given(run):
         st.markdown(say("writes.typed"))
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -26,41 +26,28 @@ def draw(session: Session, run: Run) -> None:
     picture(session, run)
 
 
-def _is_forced(session: Session, run: Run) -> bool:
-    return bool(session.view.target.strip()) or "look_ahead" in run.switches.without
-
-
 def picture(session: Session, run: Run) -> None:
-    view, say = session.view, session.say
-    layer = run.layers(run.kinds[-1])[view.layer]
-    looks, head = (
-        layer.mean(dim=0) if view.mean else layer[view.head],
-        {"head_name": head_name(view.raw, say)},
-    )
     if run.blanks:
-        component.show(session, fill_in_scene(run, looks, say) | head)
+        show(session, fill_in_scene(run, session.selection, session.say))
     elif "decoder" not in run.kinds:
         _offer_blanks(session, run)
     elif not run.written_ids:
-        st.info(say("writes.nothing"))
+        st.info(session.say("writes.nothing"))
     else:
-        typed = _is_forced(session, run)
-        forced = {"typed": typed, "forced": len(run.written_ids) if typed else len(view.force.split())}
-        scene = decoding_scene(run, looks, None if typed else view.sampling, say)
-        component.show(session, scene | head | forced, {"step": view.step})
+        show(session, decoding_scene(run, session.selection, session.say))
 
 
 def _rule(session: Session) -> None:
-    session.choose("rule")
-    if session.view.rule == "sample":
-        session.number("temperature", step=0.1, width=160)
-        session.number("top_k", width=160)
-        session.number("top_p", step=0.05, width=160)
-        session.number("seed", st.number_input, width=150)
+    choose(session, "rule")
+    if session.view.decoding.rule == "sample":
+        number(session, "temperature", step=0.1, width=160)
+        number(session, "top_k", width=160)
+        number(session, "top_p", step=0.05, width=160)
+        number(session, "seed", st.number_input, width=150)
         return
-    st.markdown(session.say(f"writes.{session.view.rule}"), width="stretch")
-    if session.view.rule == "beam":
-        session.number("beam", width=150)
+    st.markdown(session.say(f"writes.{session.view.decoding.rule}"), width="stretch")
+    if session.view.decoding.rule == "beam":
+        number(session, "beam", width=150)
 
 
 def _offer_blanks(session: Session, run: Run) -> None:

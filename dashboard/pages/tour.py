@@ -1,28 +1,31 @@
 """A lecture's worth of stops, each a few sentences over a live picture from another page."""
 
+from dataclasses import replace
 from importlib import import_module
 
 import streamlit as st
 import torch
 
 from glassformer import Run
+from glassformer.pictures.scene import Scene, maps_scene
+from glassformer.pictures.scenes.attention import attention_scene
+from glassformer.pictures.scenes.positions import embedding_sum
+from glassformer.pictures.wording import literal
 
-from .. import component, costs, figures
-from ..scenes import drawn
-from ..session import Session, change
-from ..tour import facts
-from ..tour.families import family_maps
-from ..tour.stops import STOPS, Stop, is_asking
-from ..wording import literal
-from . import attention
+from ..lessons import facts
+from ..lessons.families import family_maps
+from ..state.session import Session, change
+from ..state.tour import STOPS, Stop, is_asking
+from ..widgets.canvas import show
+from ..widgets.costs import draw_costs
 
 CHART_HEIGHT = 440
 
 
 def draw(session: Session, run: Run | None) -> None:
-    view, say, stop = session.view, session.say, STOPS[session.view.stop]
+    view, say, stop = session.view, session.say, STOPS[session.view.place.stop]
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"### {view.stop + 1}. {say(f'title.{stop.name}')}", width="stretch")
+        st.markdown(f"### {view.place.stop + 1}. {say(f'title.{stop.name}')}", width="stretch")
         with st.container(width=470):
             _buttons(session)
     if is_asking(view):
@@ -38,28 +41,33 @@ def draw(session: Session, run: Run | None) -> None:
 
 
 def _buttons(session: Session) -> None:
-    view = session.view
-    onward = {"stop": view.stop + 1} if view.stop + 1 < len(STOPS) else None
-    scene = {
+    stop = session.view.place.stop
+    onward = {"stop": stop + 1} if stop + 1 < len(STOPS) else None
+    drawing = {
         "type": "tour",
         "titles": [session.say(f"title.{each.name}") for each in STOPS],
-        "stop": view.stop,
-        "back": {"stop": view.stop - 1, "reveal": 1} if view.stop else None,
-        "next": {"reveal": 1} if is_asking(view) else onward,
-        "present": view.present,
+        "stop": stop,
+        "back": {"stop": stop - 1, "reveal": 1} if stop else None,
+        "next": {"reveal": 1} if is_asking(session.view) else onward,
+        "present": session.view.personal.present,
     }
-    component.show(session, scene)
+    show(session, Scene(drawing))
 
 
 def _picture(session: Session, run: Run, stop: Stop) -> None:
     match stop.picture:
         case "sum":
-            figures.show_chart(figures.embedding_sum(run, session.say, CHART_HEIGHT))
+            show(session, Scene(embedding_sum(run, session.say, CHART_HEIGHT), run=run))
         case "pronoun":
-            attention.picture(session, run, pinned={"row": facts.asked_row(run)})
+            show(
+                session,
+                attention_scene(
+                    run, replace(session.selection, row=facts.asked_row(run), key=-1), session.say
+                ),
+            )
         case "families":
-            component.show(session, {"type": "maps", "maps": list(map(drawn, family_maps(session, run)))})
+            show(session, maps_scene(family_maps(session, run), run))
         case "cost":
-            costs.draw(session, stacked=False)
+            draw_costs(session, stacked=False)
         case page:
             import_module(f".{page}", __package__).picture(session, run)

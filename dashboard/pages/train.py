@@ -4,28 +4,28 @@ from threading import Condition
 
 import streamlit as st
 from cachetools import TTLCache, cached
-from plotly.graph_objects import Figure
 
-from .. import component
-from ..figures import show_chart
-from ..scenes import Scene
-from ..session import Session, change
-from ..stage import STAGE
-from ..stage_charts import film_scene, learning_curves, race_chart
-from ..view import choices
-from ..wording import Wording
+from glassformer.pictures.scene import Scene
+from glassformer.pictures.scenes.training import film_scene, learning_curves, race_chart
+from glassformer.pictures.wording import Wording
+
+from ..server.stage import STAGE
+from ..state.session import Session, change
+from ..state.validity import choices
+from ..widgets.canvas import show
+from ..widgets.controls import choose
 
 REFRESH_SECONDS, STUDENTS_REFRESH_SECONDS = 0.8, 2.5
 
 
 def draw(session: Session) -> None:
-    view, say, is_busy = session.view, session.say, STAGE.is_busy
-    variants = ["race"] if view.experiment == "race" else list(dict.fromkeys(["nothing", view.lacking]))
+    chosen, say, is_busy = session.view.training, session.say, STAGE.is_busy
+    variants = ["race"] if chosen.experiment == "race" else list(dict.fromkeys(["nothing", chosen.lacking]))
     with st.container(horizontal=True, vertical_alignment="center"):
-        session.choose("experiment")
-        st.markdown(say(f"stage.{view.experiment}"), width="stretch")
+        choose(session, "experiment")
+        st.markdown(say(f"stage.{chosen.experiment}"), width="stretch")
     with st.container(horizontal=True, vertical_alignment="center"):
-        if not session.is_lecturer:
+        if not session.access.is_lecturer:
             st.caption(say("stage.lecturers"), width="content")
         elif is_busy:
             st.button(say("stage.stop"), on_click=_stop, width=110)
@@ -34,21 +34,25 @@ def draw(session: Session) -> None:
                 say("stage.start"),
                 type="primary",
                 on_click=_start,
-                args=(view.task, variants),
+                args=(chosen.task, variants),
                 width=110,
             )
-        session.choose("task")
-        if view.experiment == "learn":
+        choose(session, "task")
+        if chosen.experiment == "learn":
             st.markdown(say("lacking.label"), width="content")
-            session.choose(
-                "lacking", {name: say(f"lacking.{name}") for name in choices("lacking", session.model)}
+            choose(
+                session,
+                "lacking",
+                {name: say(f"lacking.{name}") for name in choices("lacking", session.model)},
             )
     if STAGE.failure:
         st.error(say("stage.failed", code=STAGE.failure))
     drawn = STAGE.version
 
     @st.fragment(
-        run_every=(REFRESH_SECONDS if is_busy else None) if session.is_lecturer else STUDENTS_REFRESH_SECONDS
+        run_every=(REFRESH_SECONDS if is_busy else None)
+        if session.access.is_lecturer
+        else STUDENTS_REFRESH_SECONDS
     )
     def watch() -> None:
         if STAGE.is_busy != is_busy or (not is_busy and STAGE.version != drawn):
@@ -73,25 +77,25 @@ def _stop() -> None:
 
 
 def _pictures(session: Session, variants: list[str], is_busy: bool) -> None:
-    view, say = session.view, session.say
-    film, chart = _drawn(view.task, tuple(variants), say, None if is_busy else STAGE.version)
+    chosen, say = session.view.training, session.say
+    film, chart = _drawn(chosen.task, tuple(variants), say, None if is_busy else STAGE.version)
     if not chart:
-        st.info(say("stage.starting") if is_busy else say("stage.empty", task=say(f"to_learn.{view.task}")))
+        st.info(say("stage.starting") if is_busy else say("stage.empty", task=say(f"to_learn.{chosen.task}")))
     elif not film:
-        show_chart(chart, key="race")
+        show(session, chart, "race")
         st.caption(say("stage.race_method"))
     else:
         left, right = st.columns([len(variants) + 1, 2], gap="xsmall")
         with left:
-            component.show(session, film)
+            show(session, film)
         with right:
-            show_chart(chart, key="curves")
+            show(session, chart, "curves")
 
 
 @cached(TTLCache(8, REFRESH_SECONDS / 2), condition=Condition())
 def _drawn(
     task: str, variants: tuple[str, ...], say: Wording, ended: int | None
-) -> tuple[Scene | None, Figure | None]:
+) -> tuple[Scene | None, Scene | None]:
     """Once for the whole class. `ended` tells a finished run from a running one."""
     version, runs = (
         STAGE.version,
@@ -102,4 +106,4 @@ def _drawn(
     if "race" in runs:
         return None, race_chart(runs["race"], say)
     titled = {say(f"variant.{variant}"): reports for variant, reports in runs.items()}
-    return film_scene(titled, say) | {"version": version}, learning_curves(titled, say)
+    return film_scene(titled, say, version), learning_curves(titled, say)

@@ -3,7 +3,6 @@
 from torch import nn
 
 from glassformer.core import (
-    Buckets,
     CrossAttention,
     Embedding,
     FeedForward,
@@ -12,6 +11,7 @@ from glassformer.core import (
     Layer,
     Output,
     PreNorm,
+    RelativePositionBias,
     SelfAttention,
     Stack,
     Transformer,
@@ -37,7 +37,7 @@ def build(config: Config) -> Transformer:
             config["relative_attention_num_buckets"],
             config["relative_attention_max_distance"],
         )
-        positions = Buckets(buckets, count, farthest, looks_ahead=not cross)
+        positions = RelativePositionBias(buckets, count, farthest, looks_ahead=not cross)
         layers = [
             Layer(
                 residual(SelfAttention(width, heads, positions)),

@@ -10,9 +10,10 @@ from torch.overrides import TorchFunctionMode
 from glassformer.core import PairEmbedding, Transformer
 from glassformer.errors import InputError
 
-from ..families import FAMILIES, Config, Family
+from ..families import FAMILIES
+from ..families.family import Config, Family
 from ..folder import damaged
-from ..model import Model
+from ..model import Pretrained
 from .sources import CONFIG, Downloaded, Folder, Online, Progress
 from .tokenizer_settings import SETTINGS, Settings
 from .vocabularies import HubTokenizer, LibraryTokenizer, MarianTokenizer
@@ -22,7 +23,7 @@ MAX_TOKENS = 512
 HEADROOM = 1.5  # for the file while it is converted, and for a run's tensors
 
 
-def open_named(name: str, download: bool, progress: Progress | None) -> Model:
+def open_named(name: str, download: bool, progress: Progress | None) -> Pretrained:
     """From the Hub's cache. What is missing or damaged there is downloaded, if that is allowed."""
     try:
         return open_checkpoint(Downloaded(name))
@@ -40,7 +41,7 @@ def open_named(name: str, download: bool, progress: Progress | None) -> Model:
         source.fetch(file, again=True)
 
 
-def open_checkpoint(source: Folder) -> Model:
+def open_checkpoint(source: Folder) -> Pretrained:
     path = source.need(CONFIG)
     stated = source.json(CONFIG)
     found = str(stated.get("model_type"))
@@ -62,7 +63,7 @@ def open_checkpoint(source: Folder) -> Model:
     longest = config.get("max_position_embeddings") or config.get("n_positions") or MAX_TOKENS
     # A folder goes by its last part, since exports carry the name to other people.
     name = Path(source.name).resolve().name if type(source) is Folder else source.name
-    return Model(network, tokenizer, family.name, min(longest, MAX_TOKENS), name=name)
+    return Pretrained(network, tokenizer, family.name, min(longest, MAX_TOKENS), name)
 
 
 def _tokenizer(source: Folder, family: Family, config: Config, network: Transformer) -> HubTokenizer:

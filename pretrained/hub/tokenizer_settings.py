@@ -4,7 +4,7 @@ from typing import Any
 
 from tokenizers import AddedToken
 
-from ..families import Config, Family
+from ..families.family import Config, Family
 from .sources import Folder
 
 SETTINGS = "tokenizer_config.json"
@@ -15,7 +15,7 @@ Stated = str | dict[str, Any]  # a token's text, alone or with its flags
 
 class Settings(Config):
     @classmethod
-    def read(cls, source: Folder, config: Config, family: Family) -> "Settings":
+    def read(cls, source: Folder, config: Config, family: Family) -> Settings:
         settings = cls(source.json(SETTINGS))
         settings.require(
             auto_map={}, fast_tokenizer_files=[], fix_mistral_regex=False, split_special_tokens=False

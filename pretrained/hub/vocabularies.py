@@ -9,9 +9,9 @@ from tokenizers import AddedToken, normalizers
 from glassformer.core import Transformer
 from glassformer.errors import InputError
 
-from ..families import Config
-from ..text import HAN
-from ..tokens import Prompt, Tokenizer
+from ..families.family import Config
+from ..tokenizers.base import Prompt, Tokenizer
+from ..tokenizers.text import HAN
 from .chat import find_template, render
 from .sources import Folder
 from .tokenizer_classes import library_tokenizer

@@ -1,5 +1,6 @@
 """From a checkpoint's tensors to a network's parameters. No file is ever run as code."""
 
+import pickle
 from pathlib import Path
 
 import regex
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 from glassformer.core import Transformer
 from glassformer.errors import InputError
 
-from ..families import Config, Family, Weights
+from ..families.family import Config, Family, Weights
 from ..layout import laid_out
 from .sources import Folder
 
@@ -20,6 +21,7 @@ FILES = (
     "pytorch_model.bin",
     "pytorch_model.bin.index.json",
 )
+OLD_FORMAT = pickle.dumps(torch.serialization.MAGIC_NUMBER, protocol=2)  # what such a file begins with
 WRAPPER = regex.compile(r"^(?:bert|transformer|model)\.")
 
 
@@ -36,10 +38,21 @@ def read_weights(source: Folder) -> Weights:
     weights: Weights = {}
     for path in weight_files(source):
         with source.reading(path.name):
+            _refuse_old_format(path)
             # weights_only accepts tensors and plain containers, and refuses anything that would run code.
             stored = torch.load(path, "cpu", weights_only=True) if path.suffix == ".bin" else load_file(path)
             weights |= {WRAPPER.sub("", name): tensor.detach() for name, tensor in stored.items()}
     return weights
+
+
+def _refuse_old_format(path: Path) -> None:
+    """Torch opens a file from before its version 1.6 only by running the code in it."""
+    with path.open("rb") as file:
+        if file.read(len(OLD_FORMAT)) == OLD_FORMAT:
+            message = (
+                f"{path.name} is in a format that PyTorch no longer opens safely. Use a copy in safetensors."
+            )
+            raise InputError(message, "old_format", file=path.name)
 
 
 def fill(network: Transformer, weights: Weights, family: Family, config: Config) -> None:

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from benchmarks.crowd import equals_its_run_alone, hold_class
 from benchmarks.serving import CLASSROOM, serve
-from glassformer.dashboard.tour.stops import STOPS
-from glassformer.dashboard.wording import Wording
+from glassformer.dashboard.state.tour import STOPS
+from glassformer.pictures.wording import Wording
 from tests.browser.pages import (
     PHONE,
     choose,

@@ -1,1 +1,0 @@
-"""What the Inside page shows for each block of the model."""

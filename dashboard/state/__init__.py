@@ -1,0 +1,1 @@
+"""What a visitor has chosen, and how each event changes it."""

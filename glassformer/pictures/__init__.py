@@ -1,0 +1,1 @@
+"""From a run to what is drawn. Nothing here knows of Streamlit."""

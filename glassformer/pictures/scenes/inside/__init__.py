@@ -1,0 +1,1 @@
+"""One block of the model: its place, its formula, its numbers and its source."""

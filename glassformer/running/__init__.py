@@ -1,0 +1,1 @@
+"""From a request to a run: reading, switches, generation and the record."""

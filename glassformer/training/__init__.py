@@ -1,0 +1,1 @@
+"""The trainer, and the measures of what it made."""
