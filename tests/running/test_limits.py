@@ -9,7 +9,7 @@ CAPPED = """
 import json, resource, sys, time
 from pathlib import Path
 import glassformer, psutil
-from glassformer.pretrained import read_bytes
+from glassformer.files.reading import read_bytes
 
 model = glassformer.load()
 model.rank_heads("Warm up.")
