@@ -12,7 +12,7 @@ from glassformer.pretrained import Pretrained, Prompt, open_model
 from .explaining.ranking import rank_heads
 from .running.checks import check_type, listed
 from .running.fast_products import use_fast_products
-from .running.passes import run_request, run_together, trace_ids
+from .running.passes import check_tokens, run_request, run_together, trace_ids
 from .running.progress import Progress, no_progress
 from .running.prompts import read_prompt
 from .running.request import Request
@@ -87,6 +87,8 @@ class Model(Pretrained):
     ) -> DataFrame:
         """Each head's loss in log-probability per token when it is off. `switches` are for plain texts."""
         given = [texts] if isinstance(texts, str | Run) else listed("texts", texts, "texts or runs")
+        for run in (each for each in given if isinstance(each, Run)):
+            check_tokens(run, self)
         switches = checked_switches(switches, self)
         asked = [
             each.request if isinstance(each, Run) else Request(each, switches=switches) for each in given

@@ -17,7 +17,7 @@ def as_link(view: View, opening: View) -> dict[str, str]:
     usual = opening.fields
     changed = {name for name, value in view.fields.items() if value != usual[name]}
     always = {"model", "text", "layer", "head"} | ({"part"} if changed & NO_POSITIONS.keys() else set())
-    always |= {"layer2", "head2"} if view.second.compare else set()
+    always |= {"layer2", "head2"} if view.second.compare or view.second.kind2 else set()
     values = {name: str(value) for name, value in view.fields.items() if name in always | changed}
     return {name: value for name, value in values.items() if len(value) <= LONGEST_IN_URL} | {
         "v": LINK_VERSION

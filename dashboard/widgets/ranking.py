@@ -70,15 +70,14 @@ def draw_ranking(session: Session, run: Run) -> None:
 
 
 def _file_controls(session: Session, file: SentenceFile | None) -> None:
-    say = session.say
+    say, key = session.say, f"upload-{hash(file)}"  # once a file is kept, a new, empty widget takes the next
+    with st.popover(say("ranking.over_file")):
+        st.file_uploader(
+            say("ranking.file"), ["txt", "csv", "tsv", "xlsx"], key=key, on_change=_keep, args=[key]
+        )
     if file:
         st.markdown(say("ranking.over", file=literal(file.name)), width="content")
         st.button(say("ranking.drop_file"), type="tertiary", on_click=_keep, args=[None])
-        return
-    with st.popover(say("ranking.over_file")):
-        st.file_uploader(
-            say("ranking.file"), ["txt", "csv", "tsv", "xlsx"], key="upload", on_change=_keep, args=["upload"]
-        )
 
 
 def _keep(key: str | None) -> None:

@@ -59,7 +59,7 @@ def run_together(
     if not runs:
         raise InputError("together() needs at least one run.")
     for run in runs:
-        _check_tokens(run, model)
+        check_tokens(run, model)
     requests = [run.request if switches is None else replace(run.request, switches=switches) for run in runs]
     first, *others = requests = [checked_request(request, model) for request in requests]
     if any((each.switches, each.edits) != (first.switches, first.edits) for each in others):
@@ -78,7 +78,7 @@ def run_together(
     ]
 
 
-def _check_tokens(run: Run, model: Pretrained) -> None:
+def check_tokens(run: Run, model: Pretrained) -> None:
     """Another model's token ids would mean other words here."""
     check_type("A run", run, Run, "what model.run() returns")
     ids = run.written_ids

@@ -1,5 +1,6 @@
 """Other families in the dashboard, the picker, and the notebook's picture."""
 
+import psutil
 import pytest
 import torch
 from playwright.sync_api import expect
@@ -96,8 +97,13 @@ def test_a_download_starts_on_a_click_and_never_from_a_link(visit, tiny, checkpo
         assert not asked
         page.get_by_role("button", name="Download it").click()
         expect(page.get_by_text("Downloading gpt2")).to_be_visible()
-        expect(page.get_by_role("button", name="Model: gpt2")).to_be_visible()
-
+        [download] = psutil.Process(server.pid).children()
+        page.get_by_role("button", name="Cancel").click()
+        download.wait(10)
+        expect(page.get_by_text("Downloading gpt2")).to_have_count(0)
+        assert not list(tmp_path.rglob("*.safetensors"))
+        page.get_by_role("button", name="Download it").click()
+        expect(page.get_by_role("button", name="Model: gpt2")).to_be_visible(timeout=60_000)
         expect(page.get_by_test_id("head-name")).to_have_text("Layer 0, head 3")
 
         asked.clear()
@@ -109,7 +115,7 @@ def test_a_download_starts_on_a_click_and_never_from_a_link(visit, tiny, checkpo
         page.get_by_role("button", name="Model: gpt2").click()
         page.get_by_label("Another Hub name").fill("tiny/gated")
         page.get_by_role("button", name="Open", exact=True).click()
-        expect(page.get_by_test_id("stAlert")).to_contain_text("is gated")
+        expect(page.get_by_test_id("stAlert")).to_contain_text("is gated", timeout=60_000)
         expect_grid(page, "the mat")
 
 

@@ -199,10 +199,10 @@ def test_decoding_steps_plays_and_takes_a_forced_token(visit, model):
 
 def test_sampling_and_the_beam_tree(visit, model):
     text = "What a nice day!"
-    page = visit(page="decoding", text=text, rule="sample", temperature=2, top_k=3, seed=5)
-    expect(page.get_by_test_id("translation")).to_have_text(
-        model.run(text, sampling=Sampling(2, 3, 1, 5)).output
-    )
+    outputs = {seed: model.run(text, sampling=Sampling(2, 3, 1, seed)).output for seed in range(9)}
+    seed = next(seed for seed, output in outputs.items() if output != model.run(text).output)
+    page = visit(page="decoding", text=text, rule="sample", temperature=2, top_k=3, seed=seed)
+    expect(page.get_by_test_id("translation")).to_have_text(outputs[seed])
     expect(page.locator(".candidate.cut")).to_have_count(5)
     choose(page, "Beam")
     run = model.run(text, beam=4)

@@ -88,12 +88,14 @@ def test_heads_are_ranked_over_a_file_as_people_save_it(visit, model):
 
     upload("gb18030")
     expect(page.get_by_test_id("stAlert")).to_contain_text("not UTF-8")
+    settle(page)
     upload("utf-8")
     expect(page.get_by_text("over 2 sentences")).to_be_visible()
     page.keyboard.press("Escape")
     with page.expect_download() as download:
-        page.get_by_role("button", name="CSV", exact=True).click()
-    table = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
+        page.get_by_role("button", name="Export").click()
+        page.get_by_role("button", name="CSV").click()
+    table = pd.read_csv(io.BytesIO(download.value.path().read_bytes()), usecols=range(6))
     pd.testing.assert_frame_equal(table, model.rank_heads(texts), check_dtype=False, atol=1e-4)
 
 
