@@ -117,7 +117,8 @@ def test_the_chat_template_is_used_only_when_asked_for(tiny):
 def test_a_typed_control_token_is_text(tiny, family, typed):
     model = glassformer.load(tiny(family)[0])
     prompt = model.read(f"the {typed} cat")
-    assert model.tokenizer.token(typed) not in (prompt.source or prompt.start)[:-1]
+    assert (control := model.tokenizer.token(typed)) is not None
+    assert control not in (prompt.source or prompt.start)[:-1]
 
 
 def test_byte_pieces_are_readable(tiny):

@@ -13,6 +13,7 @@ from torch.testing import assert_close
 import glassformer
 from benchmarks.serving import free_port
 from glassformer import InputError
+from glassformer.pretrained.loading import is_on_disk
 from tests.mock_hub import COMMIT, mock_hub
 from tests.tiny_models import copy_checkpoint, edit_json
 
@@ -61,13 +62,13 @@ def test_a_model_is_downloaded_once_and_then_opens_offline(copy_of, start_hub, i
     folder, reports, asked = copy_of("gpt2"), [], start_hub(is_mirror=is_mirror)
     with pytest.raises(InputError, match="not been downloaded"):
         glassformer.load("me/gpt2", download=False)
-    assert not asked
+    assert not is_on_disk("me/gpt2") and not asked
     glassformer.load("me/gpt2", progress=lambda *report: reports.append(report))
     size = (folder / "model.safetensors").stat().st_size
     assert reports[-1] == ("model.safetensors", size, size)
     asked.clear()
     assert_close(logits("me/gpt2"), logits(folder))
-    assert not asked
+    assert is_on_disk("me/gpt2") and not asked
 
 
 @pytest.mark.parametrize(

@@ -134,6 +134,7 @@ def test_generating_equals_forcing_the_same_output(model):
     forced = model.run("She is reading a book.", target=generated.output)
     assert forced.target_tokens == generated.target_tokens
     assert_close(forced.attention("cross"), generated.attention("cross"))
+    assert forced.logits.argmax(dim=-1).tolist() == generated.written_ids  # which were chosen step by step
 
 
 def test_the_future_leaves_earlier_rows_alone(model):
