@@ -26,39 +26,40 @@ class Share(NamedTuple):
 
     broad: float
     everyday: float
-    most_words: int = 40  # in a row's English. The model is small, and long rows take long
 
 
 CORPORA = {
     "tatoeba": Share(3, 4),
     "xcopa": Share(2, 2),
-    "hsk": Share(4, 3),
-    "jec": Share(1, 1, 25),
-    "storybooks": Share(1, 1, 25),
+    "hsk": Share(3, 3),
+    "xpersona": Share(1, 0),
+    "jec": Share(2, 1),
+    "storybooks": Share(1, 1),
     "mgsm": Share(2, 1),
-    "massive": Share(0.5, 0.3, 25),
+    "massive": Share(1, 0.3),
     "mkqa": Share(1, 0.5),
     "open_dictionary": Share(2, 1),
     "gpt4_dictionary": Share(2, 1),
-    "open_definitions": Share(1, 0.3, 28),
+    "open_definitions": Share(1, 0.5),
     "xquad": Share(3, 1),
-    "tico19": Share(2, 1, 32),
-    "pawsx": Share(2, 1, 28),
+    "tico19": Share(2, 1),
+    "pawsx": Share(2, 1),
     "un": Share(2, 1),
-    "d2l": Share(5, 3),
-    "hf_courses": Share(5, 3),
-    "ms_beginners": Share(3, 1),
-    "prompt_guide": Share(3, 1),
-    "paddle_book": Share(3, 1),
-    "tensorflow": Share(1, 0.5, 28),
-    "freecodecamp": Share(1, 0.3, 28),
-    "pydocs": Share(0.5, 0, 14),
+    "d2l": Share(3, 3),
+    "hf_courses": Share(3, 3),
+    "ms_beginners": Share(2, 1),
+    "prompt_guide": Share(2, 1),
+    "paddle_book": Share(2, 1),
+    "tensorflow": Share(1, 0.5),
+    "freecodecamp": Share(1, 0.3),
+    "pydocs": Share(1, 0),
 }
 UNCASED = {"massive", "mkqa"}
 NAME_LISTS = {"cedict_names": Share(2, 1), "cldr": Share(2, 1)}
-WRITTEN = Share(1.5, 1.5)
-CLASSROOM = dict.fromkeys(["campus", "subjects", "word_senses"], Share(6, 8))
-GENERATED = Share(1, 0.6)
+WRITTEN = Share(2, 2)
+CLASSROOM = dict.fromkeys(["campus", "subjects", "word_senses"], Share(4, 4))
+GENERATED = Share(2, 1)  # made afresh each time, so that the rule is easier to learn than the rows
+PRONOUN_VARIANTS = 16
 DICTIONARY_ROWS = 45_000
 QUESTION = regex.compile(
     r"(?:wh(?:at|en|ere|o|y|ich)|how|is|are|am|do|does|did|can|could|will|would|should|was|were|has)"
@@ -90,10 +91,10 @@ def as_sentence(pair: Pair) -> Pair:
     return english[0].upper() + english[1:], chinese
 
 
-def is_usable(pair: Pair, most_words: int) -> bool:
+def is_usable(pair: Pair) -> bool:
     """A side that is much too short has left something out, and would teach the model to."""
     words = len(pair[0].split())
-    return words <= most_words and (words < 5 or 0.9 <= len(pair[1]) / words <= 3.4)
+    return words < 5 or 0.9 <= len(pair[1]) / words <= 4
 
 
 def dictionary(rows: Iterable[Pair], known: set[str]) -> list[Pair]:
@@ -117,9 +118,8 @@ def repeated(pairs: list[Pair], times: float, rng: Random) -> list[Pair]:
 def held_out(data: Path) -> set[str]:
     """A written or generated sentence can be one of these by chance."""
     rows = [row[1:3] for name in ("dev", "test") for row in table(f"held_out/typed_{name}.tsv")]
-    rows += [
-        row for name in ("everyday", "pronouns", "easy_pronouns") for row in table(f"held_out/{name}.tsv")
-    ]
+    for name in ("everyday", "demos", "pronouns", "easy_pronouns"):
+        rows += table(f"held_out/{name}.tsv")
     pairs = [pair for name in ("dev", "test", "ntrex", "ml") for pair in corpus(data / f"eval/{name}.tsv")]
     return {letters(clean(text, ["zh"])) for texts in (*rows, *pairs) for text in texts}
 
@@ -130,9 +130,9 @@ def mix(data: Path, stage: str, seed: int) -> tuple[list[Pair], list[Pair]]:
     corpora = {name: corpus(data / f"train/{name}.tsv") for name in CORPORA | NAME_LISTS}
     written = {path.stem: corpus(path) for path in sorted(HERE.glob("written/*.tsv"))}
     casing = Casing.learn(english for name in CORPORA if name not in UNCASED for english, _ in corpora[name])
-    for name, share in CORPORA.items():
+    for name in CORPORA:
         rows = [(casing(en), zh) for en, zh in corpora[name]] if name in UNCASED else corpora[name]
-        corpora[name] = [as_sentence(pair) for pair in rows if is_usable(pair, share.most_words)]
+        corpora[name] = [as_sentence(pair) for pair in rows if is_usable(pair)]
     shares = CORPORA | NAME_LISTS | dict.fromkeys(written, WRITTEN) | CLASSROOM
     pairs = [
         pair
@@ -142,14 +142,15 @@ def mix(data: Path, stage: str, seed: int) -> tuple[list[Pair], list[Pair]]:
 
     glossary = [Word(*row) for row in table("glossary.tsv")]
     entries = corpus(data / "train/cedict.tsv")[:DICTIONARY_ROWS]
-    made = [(word.english, word.chinese) for word in glossary] * 2
-    made += dictionary(entries, {word.english for word in glossary})
+    pairs += [(word.english, word.chinese) for word in glossary] * 2
+    pairs += dictionary(entries, {word.english for word in glossary})
 
     everyday = [pair for rows in (corpora["tatoeba"], corpora["xcopa"], *written.values()) for pair in rows]
     short = [pair for pair in everyday if len(pair[0].split()) <= 10]
-    made += swapped_words(find_slots(short, glossary), glossary, 6, rng)
-    made += joined_clauses(short, 8_000, rng)
-    made += swapped_numbers(everyday + corpora["open_dictionary"], 6_000, rng)
+    times = getattr(GENERATED, stage)
+    pairs += swapped_words(find_slots(short, glossary), glossary, 10 * times, rng)
+    pairs += joined_clauses(short, 16_000 * times, rng)
+    pairs += swapped_numbers(everyday + corpora["open_dictionary"], 8_000 * times, rng)
 
     fillers = {**NUMBERS, **Names(glossary, seed).fillers()}
     for frames, count in (
@@ -160,9 +161,8 @@ def mix(data: Path, stage: str, seed: int) -> tuple[list[Pair], list[Pair]]:
         (list(quantity_frames(everyday)), 6_000),
         (alone(*NUMBERS, *["big"] * 8, "number", "number", "notation", "notation"), 30_000),
     ):
-        made += cleaned(fillings(frames, count, fillers, rng))
-    pairs += repeated(made, getattr(GENERATED, stage), rng)
-    pronouns = variants(read_pairs(HERE / "labelled/pronouns.tsv"), glossary, 10, fillers, rng)
+        pairs += cleaned(fillings(frames, count * times, fillers, rng))
+    pronouns = variants(read_pairs(HERE / "labelled/pronouns.tsv"), glossary, PRONOUN_VARIANTS, fillers, rng)
 
     unseen = held_out(data)
     kept, marked = (

@@ -1,4 +1,4 @@
-"""Give a trained model more pieces, and the casing of a new mix. Every old piece keeps its id."""
+"""An untrained model with the bundled tokenizer, grown if need be. Links rely on each piece's id."""
 
 import argparse
 from collections import Counter
@@ -23,12 +23,12 @@ LEAST_USES = 24  # for a character to get a piece, in place of its three bytes
 MERGES_A_ROUND = 200
 
 
-def grown_pieces(proto: bytes, words: Counter[str], size: int) -> tuple[bytes, list[list[int]]]:
-    """Byte-pair encoding, taken up where it stopped. Also, the old ids that spelt each new piece."""
+def grown_pieces(proto: bytes, words: Counter[str], size: int) -> bytes:
+    """Byte-pair encoding, taken up where it stopped."""
     model, old = ModelProto.FromString(proto), SentencePieceProcessor(model_proto=proto)
 
     def add(pieces: Sequence[str]) -> None:
-        for piece in pieces[: size - len(model.pieces)]:
+        for piece in pieces[: max(0, size - len(model.pieces))]:
             model.pieces.add(piece=piece, score=model.pieces[-1].score - 1)
 
     characters: Counter[str] = Counter()
@@ -53,31 +53,25 @@ def grown_pieces(proto: bytes, words: Counter[str], size: int) -> tuple[bytes, l
                 :MERGES_A_ROUND
             ]
         )
-    return model.SerializeToString(), [old.encode(new.piece) for new in model.pieces[len(old) :]]
+    return bytes(model.SerializeToString())
 
 
-@torch.no_grad()
-def grown(model: folder.Trained, pairs: Sequence[Pair], size: int) -> folder.Trained:
-    texts = Counter(chain.from_iterable(pairs))
+def untrained(old: folder.Trained, pairs: Sequence[Pair], size: int) -> folder.Trained:
+    distinct = list(dict.fromkeys(pairs))
+    texts = Counter(chain.from_iterable(distinct))
     casing = Casing.learn(texts)
-    proto, spellings = grown_pieces(model.tokenizer.proto, word_counts(texts, casing), size)
-    shape = replace(model.shape, vocabulary=size)
-    network, table = original_transformer(shape, PAD), model.network.table.weight
-    # A new piece starts among those that spelt it. The noise tells apart characters that share bytes.
+    proto = grown_pieces(old.tokenizer.proto, word_counts(texts, casing), size)
+    tokenizer = tokenizer_of(proto, casing, distinct, old.tokenizer.languages)
+    shape = replace(old.shape, vocabulary=len(tokenizer.spellings))
     torch.manual_seed(0)
-    means = torch.stack([table[ids].mean(dim=0) for ids in spellings])
-    rows = torch.cat([table, means + 0.3 * table.std() * torch.randn_like(means)])
-    for name, weight in network.named_parameters():
-        weight.copy_(rows if weight is network.table.weight else model.network.get_parameter(name))
-    tokenizer = tokenizer_of(proto, casing, pairs, model.tokenizer.languages)
-    return replace(model, network=network, tokenizer=tokenizer, shape=shape)
+    return folder.Trained(original_transformer(shape, PAD), tokenizer, shape)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path, help="the model folder to start from")
     parser.add_argument("mix", type=Path, help="the pair file that it will be trained on")
     parser.add_argument("out", type=Path, help="the model folder to write")
     parser.add_argument("--size", type=int, default=12_000, help="pieces in all")
     arguments = parser.parse_args()
-    folder.save(grown(folder.load(arguments.model), read_pairs(arguments.mix), arguments.size), arguments.out)
+    model = untrained(folder.load(folder.BUNDLED), read_pairs(arguments.mix), arguments.size)
+    folder.save(model, arguments.out)

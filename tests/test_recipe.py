@@ -80,8 +80,7 @@ def test_an_antecedent_gives_way_only_to_one_of_its_sex(fillers):
 
 def test_new_pieces_leave_the_old_ids_alone(model):
     old = model.tokenizer.pieces
-    proto, spellings = grown_pieces(model.tokenizer.proto, Counter({"龘": 99, "猫狗": 5}), len(old) + 2)
+    proto = grown_pieces(model.tokenizer.proto, Counter({"龘": 99, "猫狗": 5}), len(old) + 2)
     new = SentencePieceProcessor(model_proto=proto)
     assert new.id_to_piece(list(range(len(old)))) == old.id_to_piece(list(range(len(old))))
     assert new.encode("龘猫狗") == [len(old), len(old) + 1]
-    assert [old.decode(ids) for ids in spellings] == ["龘", "猫狗"]

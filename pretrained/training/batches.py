@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate
 
+import numpy as np
 import regex
 import torch
 from torch import Tensor
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from ..bilingual import END, MAX_TOKENS, PAD, BilingualTokenizer
 from ..text import STOPS, with_gaps
-from ..tokens import padded
 from .aligner import Links
 from .antecedents import ANTECEDENT, PRONOUN
 from .pairs import Pair
@@ -25,6 +26,7 @@ JOIN = 0.15  # of sentences are followed by another
 PARAGRAPH = 0.006  # of sentences start a run of up to 11
 END_LINK = -1
 COMMON = 0.001  # of all tokens. A link to a commoner one, such as "the", counts for less
+COUNTED = 50_000  # pairs are enough to tell which tokens are common
 
 
 @dataclass(frozen=True)
@@ -63,17 +65,37 @@ class Batches:
         self.random = random.Random(seed)
         self.as_read = cache(lambda text: with_gaps(tokenizer.casing(text)))
         self.as_written = cache(tokenizer.encode)
-        self.whole_sentences = [pair for pair in pairs if all(text[-1] in STOPS for text in pair)]
+        self.whole_sentences: list[Pair] = []
         self.capitalised = _capitalised(pairs)
-        counts = Counter(token for pair in pairs for text in pair for token in self.as_written(text))
+        counted = pairs[:: 1 + len(pairs) // COUNTED]
+        counts = Counter(token for pair in counted for text in pair for token in self.as_written(text))
         shares = torch.tensor([counts[token] for token in range(len(tokenizer.spellings))]) / counts.total()
         self.worth = (COMMON / shares).sqrt().clamp(0.2, 1)
         self.worth[END] = 0.2
 
-    def stream(self, tokens: int) -> Iterator[Batch]:
-        """Each batch has about `tokens` tokens a side, and rows of like length."""
+    def stream(self, tokens: int, device: str = "cpu", workers: int = 0) -> Iterator[Batch]:
+        """Each batch has about `tokens` tokens a side, and rows of like length.
+
+        A GPU learns faster than one process can cut sentences into pieces, so `workers` may share the pairs.
+        """
+        tables = DataLoader(
+            _Tables(self, tokens),
+            batch_size=None,
+            collate_fn=np.asarray,  # a small array crosses a pipe faster than a tensor is shared
+            num_workers=workers,
+            multiprocessing_context="fork" if workers else None,
+            prefetch_factor=8 if workers else None,
+        )
+        worth = self.worth.to(device)
+        for table in map(torch.from_numpy, tables):
+            yield _batch(table if worth.is_cpu else table.pin_memory().to(device, non_blocking=True), worth)
+
+    def tables(self, tokens: int, part: int, parts: int) -> Iterator[np.ndarray]:
+        self.random.seed(self.random.getrandbits(64) + part)
+        pairs = self.pairs[part::parts]
+        self.whole_sentences = [pair for pair in pairs if all(text[-1] in STOPS for text in pair)]
         waiting: dict[int, list[Example]] = defaultdict(list)
-        rows = [(pair, side) for pair in self.pairs for side in (0, 1)]
+        rows = [(pair, side) for pair in pairs for side in (0, 1)]
         while True:
             self.random.shuffle(rows)
             for pair, side in rows:
@@ -81,7 +103,7 @@ class Batches:
                 length = _rounded_up(len(example))
                 waiting[length].append(example)
                 if len(waiting[length]) >= tokens // length:
-                    yield _collate(waiting.pop(length), length, self.worth)
+                    yield _table(waiting.pop(length), length)
 
     def example(self, pair: Pair, side: int) -> Example:
         pairs = [pair]
@@ -128,10 +150,22 @@ class Batches:
 
     def _link_numbers(self, tokens: list[int], links: bytes, sentence: int) -> list[int]:
         """A token has the link of its last byte. Each sentence of a row has numbers of its own."""
+        if not links:
+            return [0] * len(tokens)
         ends = accumulate(len(self.tokenizer.spellings[token]) for token in tokens)
         return [
             links[end - 1] + 256 * sentence if end <= len(links) and links[end - 1] else 0 for end in ends
         ]
+
+
+@dataclass
+class _Tables(IterableDataset[np.ndarray]):
+    batches: Batches
+    tokens: int
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        worker = get_worker_info()
+        return self.batches.tables(self.tokens, *((worker.id, worker.num_workers) if worker else (0, 1)))
 
 
 def _capitalised(pairs: Sequence[Pair]) -> set[str]:
@@ -147,15 +181,22 @@ def _rounded_up(length: int) -> int:
     return length + -length % step
 
 
-def _collate(examples: list[Example], length: int, worth: Tensor) -> Batch:
-    source = padded([example.source for example in examples], PAD, length)
-    predicted = padded([example.target_links for example in examples], PAD, length)[:, :, None]
-    keys = padded([example.source_links for example in examples], PAD, length)[:, None, :]
-    marks = padded([example.source_marks for example in examples], PAD, length)
-    is_pronoun = marks[:, :, None] % 256 == PRONOUN
+def _table(examples: list[Example], length: int) -> np.ndarray:
+    """Each field of each example, padded. -> [fields, batch, length + 1]"""
+    table = np.full((len(vars(examples[0])), len(examples), length + 1), PAD, np.int32)
+    for row, example in enumerate(examples):
+        for index, numbers in enumerate(vars(example).values()):
+            table[index, row, : len(numbers)] = numbers
+    return table
+
+
+def _batch(table: Tensor, worth: Tensor) -> Batch:
+    table = table.long()
+    source, _, keys, predicted, marks = table[:, :, :-1]
+    predicted, is_pronoun = predicted[:, :, None], marks[:, :, None] % 256 == PRONOUN
     return Batch(
         source=source,
-        target=padded([example.target for example in examples], PAD, length + 1),
-        aligned=((predicted == keys) & (predicted != 0)) * worth[source][:, None, :],
+        target=table[1],
+        aligned=((predicted == keys[:, None, :]) & (predicted != 0)) * worth[source][:, None, :],
         antecedents=(is_pronoun & (marks[:, None, :] == marks[:, :, None] - PRONOUN + ANTECEDENT)).float(),
     )

@@ -1,6 +1,6 @@
 """One step of learning: predict, measure the error, and nudge every weight against it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -14,6 +14,7 @@ from glassformer.settings import Settings
 from .batches import Batch
 from .losses import CrossEntropy, misalignment
 from .muon import Muon
+from .replay import Replay
 
 # Few rows have a marked pronoun, and each would otherwise count as much as a whole batch's translation.
 PRONOUN_WEIGHT = 0.1
@@ -28,7 +29,7 @@ class Network(Protocol):
     def __call__(self, source: Tensor, target: Tensor, probe: Probe) -> Tensor: ...
     def named_parameters(self) -> Iterator[tuple[str, nn.Parameter]]: ...
     def parameters(self) -> Iterator[nn.Parameter]: ...
-    def zero_grad(self) -> None: ...
+    def zero_grad(self, set_to_none: bool) -> None: ...
 
 
 class Dropout:
@@ -42,6 +43,8 @@ class Dropout:
         self.strip = torch.empty(0)
 
     def __call__(self, x: Tensor) -> Tensor:
+        if x.is_cuda:
+            return F.dropout(x, self.rate)
         if len(self.strip) < 4 * x.numel():
             self.strip = F.dropout(torch.ones(8 * x.numel(), device=x.device), self.rate)
         start = int(torch.randint(len(self.strip) - x.numel(), ()))
@@ -73,6 +76,9 @@ class Learner:
         self.device = network.table.weight.device
         self.in_bfloat16 = _has_fast_bfloat16(self.device)
         self.steps_done = 0
+        self.add_gradients: Callable[[Batch], Tensor] = (
+            Replay(self.backward) if self.device.type == "cuda" else self.backward
+        )
         # Muon is for the layers' matrices; embeddings, biases and norms take Adam.
         matrices = [p for p in network.parameters() if p.ndim == 2 and p is not network.table.weight]
         vectors = [p for p in network.parameters() if p.ndim == 1]
@@ -91,7 +97,7 @@ class Learner:
         return self.settings.learning_rate * min(1, rise) * fall
 
     def loss(self, batch: Batch) -> Tensor:
-        source, target = batch.source.to(self.device), batch.target.to(self.device)
+        source, target = batch.source, batch.target
         dropout = {"*.output": self.dropout} if self.settings.dropout else {}
         record: dict[str, Tensor] = {}
         # Teacher forcing: the decoder reads the true target, and each row predicts the token after.
@@ -106,31 +112,33 @@ class Learner:
             if guided and weight and wanted is not None:
                 layer, head = guided
                 scores = record[f"{attention_name(kind, layer)}.masked_scores"][:, head]
-                loss = loss + weight * misalignment(scores.float(), wanted.to(self.device))
+                loss = loss + weight * misalignment(scores.float(), wanted)
         return loss
+
+    def backward(self, batch: Batch) -> Tensor:
+        with torch.autocast(self.device.type, torch.bfloat16, self.in_bfloat16, cache_enabled=False):
+            loss = self.loss(batch)
+        loss.backward()
+        return loss.detach()
 
     def step(self, batches: Sequence[Batch]) -> Step:
         """Several batches, since each has sentences of one length and would pull its own way."""
-        self.network.zero_grad()
-        total = 0.0
-        for batch in batches:
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16):
-                loss = self.loss(batch) / len(batches)
-            loss.backward()
-            total += loss.item()
+        self.network.zero_grad(set_to_none=False)
+        loss = torch.stack([self.add_gradients(batch) for batch in batches]).mean()
         for name, parameter in self.network.named_parameters():
             # It adds the same to every score of a row, so softmax ignores it. Its gradient is only
             # rounding error, which Adam would follow until the scores were too large for bfloat16.
             if name.endswith("key.bias") and parameter.grad is not None:
                 parameter.grad.zero_()
-        norm = torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip)
+        # The gradients are a sum over the batches. Neither optimiser minds their scale.
+        norm = torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip * len(batches))
         rate = self.learning_rate()
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = rate
             optimizer.step()
         self.steps_done += 1
-        return Step(total, rate, norm.item())
+        return Step(loss.item(), rate, norm.item() / len(batches))
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:

@@ -36,8 +36,8 @@ def misalignment(scores: Tensor, wanted: Tensor) -> Tensor:
 
     It starts from the scores: a weight that has rounded to 0 has no gradient, and would stay wrong.
     """
-    linked = wanted.any(dim=-1)
-    scores, wanted = scores[linked], wanted[linked]
-    worth = wanted.amax(dim=-1)
-    on_target = (scores.log_softmax(dim=-1) + (wanted / worth[:, None]).log()).logsumexp(dim=-1)
+    worth = wanted.amax(dim=-1, keepdim=True)
+    # A row with no link wants every key, at no worth. To pick out the others would make a GPU wait.
+    shares = torch.where(worth > 0, wanted / worth, 1)
+    on_target = (scores.log_softmax(dim=-1) + shares.log()).logsumexp(dim=-1, keepdim=True)
     return -(worth * on_target).sum() / worth.sum().clamp(min=1)

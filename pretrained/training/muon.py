@@ -3,6 +3,7 @@
 Torch's own always works in bfloat16, which takes thirty times as long where a processor only emulates it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,14 +13,14 @@ from torch import Tensor, nn
 MOMENTUM = 0.95
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """Five Newton-Schulz steps, with the paper's coefficients."""
-    if matrix.size(0) > matrix.size(1):  # the smaller of the two Gram matrices will do
-        return orthogonalised(matrix.T).T
-    x = matrix / matrix.norm().clamp(min=1e-7)
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """Five Newton-Schulz steps, with the paper's coefficients. [matrices, rows, columns]"""
+    if matrices.size(1) > matrices.size(2):  # the smaller of the two Gram matrices will do
+        return orthogonalised(matrices.mT).mT
+    x = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x
 
 
@@ -31,10 +32,15 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         [group] = self.param_groups
+        by_shape = defaultdict(list)  # a GPU takes no longer over many small matrices than over one
         for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
             if not (state := self.state[matrix]):
                 state["momentum_buffer"] = torch.zeros_like(matrix)
             momentum = state["momentum_buffer"].lerp_(matrix.grad, 1 - MOMENTUM)
-            update = orthogonalised(matrix.grad.lerp(momentum, MOMENTUM).to(self.precision))
-            size = 0.2 * max(matrix.shape) ** 0.5  # that of AdamW's updates, so that both take one rate
-            matrix.mul_(1 - group["lr"] * group["weight_decay"]).add_(update, alpha=-group["lr"] * size)
+            by_shape[matrix.shape].append((matrix, matrix.grad.lerp(momentum, MOMENTUM)))
+        for shape, alike in by_shape.items():
+            matrices, pulls = zip(*alike, strict=True)
+            updates = orthogonalised(torch.stack(pulls).to(self.precision))
+            size = 0.2 * max(shape) ** 0.5  # that of AdamW's updates, so that both take one rate
+            for matrix, update in zip(matrices, updates, strict=True):
+                matrix.mul_(1 - group["lr"] * group["weight_decay"]).add_(update, alpha=-group["lr"] * size)

@@ -5,6 +5,7 @@ import hashlib
 import heapq
 import json
 import math
+import os
 import platform
 import shutil
 import sys
@@ -35,7 +36,9 @@ from .loop import Learner
 from .pairs import Pair
 from .vocabulary import learn_tokenizer
 
-BATCHES_A_STEP = 3
+BATCHES_A_STEP = 3  # at least
+FULL_BATCH = 12_000  # tokens keep a GPU busy, so a larger step has more batches
+PAIRS_A_WORKER = 10_000  # at least
 CHECKPOINT_SECONDS = 30
 LARGEST = {"vocabulary": 128_000, "width": 1024, "hidden_width": 8192}
 
@@ -152,18 +155,21 @@ def _short_enough(pairs: Sequence[Pair], model: Trained) -> list[Pair]:
 
 def _learn(model: Trained, seeded: Callable[[int], Batches], settings: Settings, checkpoint: Path) -> None:
     _keep_freed_memory()
-    model.network.to("cuda" if torch.cuda.is_available() else "cpu")
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    model.network.to(device)
     learner = Learner(model.network, settings, model.alignment_head, pronoun_head=model.pronoun_head)
     if checkpoint.exists():
         restore_checkpoint(learner, checkpoint)
         _say(f"Resuming after step {learner.steps_done}")
     seed = settings.seed + learner.steps_done
     torch.manual_seed(seed)
-    batches = seeded(seed).stream(settings.batch_tokens // BATCHES_A_STEP)
+    source, count = seeded(seed), max(BATCHES_A_STEP, settings.batch_tokens // FULL_BATCH)
+    workers = _workers(len(source.pairs)) if device == "cuda" else 0
+    batches = source.stream(settings.batch_tokens // count, device, workers)
     saved_at = time.monotonic()
     with tqdm(desc="Training", total=settings.steps, initial=learner.steps_done, smoothing=0.02) as bar:
         while learner.steps_done < settings.steps:
-            step = learner.step(list(islice(batches, BATCHES_A_STEP)))
+            step = learner.step(list(islice(batches, count)))
             if not math.isfinite(step.gradient_norm):
                 raise InputError("Training diverged. Lower --learning-rate, and choose another --out.")
             bar.set_postfix_str(f"loss {step.loss:.2f}", refresh=False)
@@ -171,6 +177,13 @@ def _learn(model: Trained, seeded: Callable[[int], Batches], settings: Settings,
             if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 save_checkpoint(learner, checkpoint)
                 saved_at = time.monotonic()
+
+
+def _workers(pairs: int) -> int:
+    """Only Linux can safely fork them. Two cores are left to drive the GPU."""
+    if sys.platform != "linux":
+        return 0
+    return max(0, min(len(os.sched_getaffinity(0)) - 2, pairs // PAIRS_A_WORKER, 16))
 
 
 def _keep_freed_memory() -> None:
