@@ -18,7 +18,7 @@ from .augmentation import Word, find_slots, joined_clauses, swapped_numbers, swa
 from .frames import alone, fillings, name_frames, quantity_frames
 from .names import Names
 from .numbers import NUMBERS
-from .pronouns import variants
+from .pronouns import variants, with_rivals
 
 
 class Share(NamedTuple):
@@ -153,16 +153,23 @@ def mix(data: Path, stage: str, seed: int) -> tuple[list[Pair], list[Pair]]:
     pairs += swapped_numbers(everyday + corpora["open_dictionary"], 8_000 * times, rng)
 
     fillers = {**NUMBERS, **Names(glossary, seed).fillers()}
+    lone_numbers = [
+        kind for kind in NUMBERS if kind not in ("clock", "time", "year")
+    ]  # "twelve" is not 十二点
     for frames, count in (
         (read_pairs(HERE / "frames/names.tsv"), 36_000),
         (name_frames(everyday), 26_000),
         (alone(*["person"] * 8, "city", "university"), 24_000),
         (read_pairs(HERE / "frames/numbers.tsv"), 50_000),
         (list(quantity_frames(everyday)), 6_000),
-        (alone(*NUMBERS, *["big"] * 8, "number", "number", "notation", "notation"), 30_000),
+        (alone(*lone_numbers, *["big"] * 8, "number", "number", "notation", "notation"), 30_000),
     ):
         pairs += cleaned(fillings(frames, count * times, fillers, rng))
-    pronouns = variants(read_pairs(HERE / "labelled/pronouns.tsv"), glossary, PRONOUN_VARIANTS, fillers, rng)
+    labelled = read_pairs(HERE / "labelled/pronouns.tsv")
+    pronouns = [
+        *variants(labelled, glossary, PRONOUN_VARIANTS, fillers, rng),
+        *with_rivals(glossary, 12_000, fillers, rng),
+    ]
 
     unseen = held_out(data)
     kept, marked = (

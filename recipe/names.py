@@ -27,7 +27,7 @@ FAMILY_READINGS = {
     "查": "zha",
 }
 FAMILY_READINGS |= {"乐": "yue", "翟": "zhai", "覃": "qin", "缪": "miao", "吕": "lu"}
-DOUBLE_FAMILY_NAMES = ["欧阳", "司马", "诸葛", "上官"]
+DOUBLE_FAMILY_NAMES = ["欧阳", "司马", "诸葛", "上官", "司徒", "慕容", "皇甫", "夏侯", "东方", "令狐"]
 LOCALES = ["en_US", "en_US", "en_US", "en_GB", "en_IN", "de_DE", "fr_FR", "es_ES", "it_IT"]
 # The first level of GB 2312: every character in common use, so that any name has a sound.
 COMMON_CHARACTERS = b"".join(

@@ -95,6 +95,13 @@ def percent(rng: Random) -> Pair:
     return rng.choice([(signed, signed)] * 3 + [(f"{value} percent", signed), (spoken, said), (spoken, said)])
 
 
+def discount(rng: Random) -> Pair:
+    """English names the part that is taken off, and Chinese the tenths that are left."""
+    left = rng.choice([10 * rng.randint(1, 9), 5 * rng.randint(10, 19)])
+    tenths = rng.choice([f"{left / 10:g}", *[an2cn(str(left).rstrip("0"), "direct")] * 2])
+    return f"{100 - left}% off", f"打{tenths}折"
+
+
 def fraction(rng: Random) -> Pair:
     below = rng.choice([3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 8, 9, 10, 10, 12, 20])
     above = rng.randrange(1, below)
@@ -257,7 +264,7 @@ NUMBERS: dict[str, Callable[[Random], Pair]] = {
 } | {
     kind.__name__: kind
     for kind in (
-        *(count, number, big, decimal, percent, fraction, ordinal, money),
+        *(count, number, big, decimal, percent, discount, fraction, ordinal, money),
         *(year, month, weekday, date, full_date, clock, time, duration),
         *(phone, code, label, notation),
     )

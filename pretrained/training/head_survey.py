@@ -88,7 +88,7 @@ def _tokens_of_words(words: Sequence[str], ids: Sequence[int], tokenizer: Tokeni
     return tokens
 
 
-def _cases(run: Run, kind: str, sentence: Labelled) -> Iterator[tuple[str, Case]]:
+def word_cases(run: Run, kind: str, sentence: Labelled) -> Iterator[tuple[str, Case]]:
     """Between words. A head's top key is sought among them, with the start or end token set aside."""
     tokens = _tokens_of_words(
         sentence.words, run.source_ids if kind == "encoder" else run.target_ids, run.tokenizer
@@ -128,7 +128,7 @@ def survey_sentences(model: Model, corpus: str, sentences: Iterable[Labelled]) -
         except InputError:  # too long for the model
             continue
         for kind, run in (("encoder", read), ("decoder", written)):
-            found = list(_cases(run, kind, sentence))
+            found = list(word_cases(run, kind, sentence))
             for role in dict(found):
                 cases[role, kind, str(read.source_language)].append(
                     [case for name, case in found if name == role]
