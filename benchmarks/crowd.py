@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 import time
 from base64 import b64decode
 from contextlib import AsyncExitStack
@@ -49,7 +50,7 @@ def equals_its_run_alone(result: Result, model: Model) -> bool:
     sent[sent == 255] = np.frombuffer(b64decode(packed["large"]), np.int16)
     weights, own = sent.reshape(packed["shape"])[:, :-1] / 1000, run.attention("cross").numpy()
     return (
-        escape(run.output) in result.answer.html
+        escape(run.output) in re.sub("<.*?>", "", result.answer.html)  # less its marks of doubt
         and weights.shape == own.shape
         and abs(weights - own).max() < 6e-4
     )
