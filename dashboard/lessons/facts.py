@@ -1,5 +1,6 @@
 """The numbers in the tour's texts, measured on the sentence on show."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -7,8 +8,11 @@ import torch
 from glassformer import Run
 from glassformer.core import nearest_tokens
 from glassformer.pictures.badges import pronoun_row, sinks_of
+from glassformer.pictures.maps import head_maps
+from glassformer.pictures.panels import Map
 from glassformer.pictures.scenes.inside.arithmetic import chosen_cell
-from glassformer.pictures.scenes.what_if import intact, order_sensitivity, top_weight, without
+from glassformer.pictures.scenes.masks import in_one_batch, longer_run
+from glassformer.pictures.scenes.what_if import intact, order_sensitivity, without
 from glassformer.pictures.selection import Selection
 
 from ..state.session import Session
@@ -36,18 +40,23 @@ def positions(session: Session, run: Run) -> Facts:
     usual, blind = (
         order_sensitivity(without(run.request, *parts), session.loaded.run) for parts in ((), ("positions",))
     )
-    return {"usual": usual, "blind": blind}
+    # With one word there is nothing to shuffle.
+    verdict = session.say("tour.shuffled", usual=usual) if usual > 1e-3 else session.say("tour.unshuffled")
+    return {"blind": blind, "verdict": Sentence(verdict)}
 
 
 def self_attention(session: Session, run: Run) -> Facts:
-    return _link(run, session.selection, *chosen_cell(run, session.selection))
+    selection = replace(session.selection, mean=0)
+    return _link(_on_show(session, run, selection), *chosen_cell(run, selection))
 
 
-def _link(run: Run, selection: Selection, row: int, key: int) -> Facts:
-    axes = run.axes(selection.kind)
-    queries = run.predicted_tokens if selection.kind == "cross" else axes.queries
-    share = float(run.layers(selection.kind)[selection.layer][selection.head, row, key])
-    return {"query": queries[row], "key": axes.keys[key], "share": share}
+def _on_show(session: Session, run: Run, selection: Selection | None = None) -> Map:
+    return head_maps(run, selection or session.selection, session.say)[0]
+
+
+def _link(shown: Map, row: int, key: int) -> Facts:
+    queries = shown.axes["predicted" if shown.axes["kind"] == "cross" else "queries"]
+    return {"query": queries[row], "key": shown.axes["keys"][key], "share": float(shown.values[row, key])}
 
 
 def asked_row(run: Run) -> int:
@@ -57,27 +66,29 @@ def asked_row(run: Run) -> int:
 
 
 def pronoun(session: Session, run: Run) -> Facts:
-    selection, row, labels = session.selection, asked_row(run), run.source_tokens
-    rows = run.attention("encoder")[:, :, row]
-    shown, overall = (
-        rows[selection.layer].mean(dim=0) if selection.mean else rows[selection.layer, selection.head],
-        rows.mean(dim=(0, 1)),
-    )
-    proven = any(each.role == "pronoun" and each.beats_baseline for each in session.model.findings)
-    return {
-        "query": labels[row],
-        "key": labels[shown.argmax()],
-        "share": float(shown.max()),
-        "overall_key": labels[overall.argmax()],
+    selection, row = replace(session.selection.raw, kind="encoder"), asked_row(run)
+    shown, guided = _on_show(session, run, selection), session.model.pronoun_head
+    if pronoun_row(run) is None:
+        about = "no_pronoun"
+    elif (selection.layer, selection.head) == guided and not selection.mean:
+        about = "pronoun_head"
+    else:
+        about = "other_head"
+    overall = run.attention("encoder")[:, :, row].mean(dim=(0, 1))
+    return _link(shown, row, int(shown.values[row].argmax())) | {
+        "overall_key": run.source_tokens[overall.argmax()],
         "overall_share": float(overall.max()),
-        "heads": rows[..., 0].numel(),
-        "verdict": Sentence(session.say("tour.pronoun_proven" if proven else "tour.pronoun_unproven")),
+        "heads": session.model.layers("encoder") * session.model.heads("encoder"),
+        "verdict": Sentence(session.say(f"tour.{about}")),
     }
 
 
 def scaling(session: Session, run: Run) -> Facts:
-    size = run["encoder.0.self.values"].size(-1)
-    return {"size": size, "before": top_weight(intact(run, session.loaded.run)), "after": top_weight(run)}
+    before, after = (
+        float(_on_show(session, each, session.selection.raw).values.amax(dim=-1).mean())
+        for each in (intact(run, session.loaded.run), run)
+    )
+    return {"size": run["encoder.0.self.values"].size(-1), "before": before, "after": after}
 
 
 def heads(session: Session, run: Run) -> Facts:
@@ -99,12 +110,17 @@ def residual(session: Session, run: Run) -> Facts:
 
 
 def masks(session: Session, run: Run) -> Facts:
-    mask = run.mask("decoder")
+    kind = session.selection.kind
+    longer = longer_run(run, kind, session.loaded.examples, session.loaded.run)
+    mask = in_one_batch([run, longer] if longer else [run], session.selection).batch[0].mask(kind)
     return {"hidden": int((~mask).sum()), "cells": mask.numel()}
 
 
 def cross(session: Session, run: Run) -> Facts:
-    return _link(run, session.selection, *chosen_cell(run, session.selection, ideal=1))
+    """The strongest link between two words."""
+    shown = _on_show(session, run, session.selection.raw)
+    links = shown.values * ~sinks_of(run, session.selection.kind)
+    return _link(shown, *divmod(int(links.argmax()), links.size(1)))
 
 
 def decoding(session: Session, run: Run) -> Facts:

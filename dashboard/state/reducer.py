@@ -11,9 +11,9 @@ from .consequences import carried_over, consequences, fingerprint, on_usual_head
 from .events import Arrive, Change, Event, Follow, Toggle
 from .links import LINK_VERSION, as_link, migrated
 from .models import Loaded, default_name
-from .tour import view_at
+from .tour import STOPS, view_at
 from .validity import nearest, refused, updated
-from .view import NO_POSITIONS, PERSONAL, Fields, View
+from .view import ALL_OFF, NO_POSITIONS, PERSONAL, Fields, View
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,17 @@ def _changed(state: State, changes: Fields, access: Access) -> State:
         changes = {"page": "attention", **changes}
     if "stop" in changes or (changes.get("page") == "tour" and (not is_touring or "model" in changes)):
         stop = nearest("stop", changes.get("stop", state.last_stop)) or 0
+        if is_touring and all(state.view.input.text != each.view["text"] for each in STOPS):
+            changes = {"text": state.view.input.text, **changes}  # their own sentence comes along
         before = state.before_tour if is_touring else state.view.shared
         state, changes = (
             replace(state, before_tour=before, last_stop=stop),
             {**view_at(stop), **changes, "model": BUNDLED_NAME},
         )
-    elif is_touring and changes.get("page", "tour") != "tour" and state.before_tour:
-        state = _moved(state, state.before_tour, access)
+    elif is_touring and changes.get("page", "tour") != "tour":
+        state = _moved(
+            state, state.before_tour or ALL_OFF, access
+        )  # after a reload, only its switches can go
         state = replace(state, before_tour={})
     return _moved(state, changes, access)
 

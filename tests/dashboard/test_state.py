@@ -155,3 +155,9 @@ def test_a_change_of_ones_own_ends_following():
     following = after(lead, {"lang": "zh"}, follow=1)
     assert of(following, "text", "follow", "lang") == ("Good night.", 1, "zh")
     assert of(after({"text": "Hi."}, lead, state=following), "text", "follow") == ("Hi.", 0)
+
+
+def test_the_tour_takes_ones_own_sentence_along_and_leaves_its_switches_behind():
+    scaling = after({"text": "Good night."}, {"stop": 5}, page="tour", stop=4)
+    assert of(scaling, "text", "without") == ("Good night.", "scaling")
+    assert of(after({"page": "attention"}, **address(scaling)), "text", "without") == ("Good night.", "")

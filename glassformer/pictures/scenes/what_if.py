@@ -140,7 +140,7 @@ def _findings(before: Run, run: Run, say: Wording, rerun: Rerun) -> list[str]:
         filler = run.attention("encoder")[:, :, : len(before.source_ids), len(before.source_ids) :]
         found.append(say("what_if.filler", share=float(filler.sum(dim=-1).mean())))
     if "scaling" in switches.without:
-        found.append(say("what_if.sharper", before=top_weight(before), after=top_weight(run)))
+        found.append(say("what_if.sharper", before=_top_weight(before), after=_top_weight(run)))
     if switches.window or switches.blocks:
         kind = run.kinds[0]
         mask = run.mask(kind)
@@ -150,7 +150,7 @@ def _findings(before: Run, run: Run, say: Wording, rerun: Rerun) -> list[str]:
     return found
 
 
-def top_weight(run: Run) -> float:
+def _top_weight(run: Run) -> float:
     return float(run.attention(run.kinds[0]).amax(dim=-1).mean())
 
 

@@ -16,9 +16,10 @@ from ...selection import Selection
 from ...wording import Wording
 
 TERMS_WRITTEN = 4
+TELLING_WEIGHT = 0.7
 
 
-def chosen_cell(run: Run, selection: Selection, ideal: float = 0.7) -> tuple[int, int]:
+def chosen_cell(run: Run, selection: Selection) -> tuple[int, int]:
     """Until one is picked, a link between two words that is strong, yet leaves something to blend."""
     weights = run.layers(selection.kind)[selection.layer][selection.head]
     links = weights * ~sinks_of(run, selection.kind)
@@ -27,7 +28,7 @@ def chosen_cell(run: Run, selection: Selection, ideal: float = 0.7) -> tuple[int
     row = (
         min(selection.row, len(weights) - 1)
         if selection.row >= 0
-        else int((links.amax(dim=1) - ideal).abs().argmin())
+        else int((links.amax(dim=1) - TELLING_WEIGHT).abs().argmin())
     )
     return row, min(selection.key, weights.size(1) - 1) if selection.key >= 0 else int(links[row].argmax())
 
