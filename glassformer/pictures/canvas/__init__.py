@@ -1,17 +1,19 @@
-"""The canvas's JavaScript. With no build step, the files are joined into one module and share its scope."""
+"""The canvas's JavaScript. There is no build step: its modules are linked as this loads."""
 
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..theme import SIGNED, WEIGHT
+from ..theme import SIGNED, SLATE, WEIGHT
 from ..wording import Wording
+from .linking import linked
 
 _HERE = Path(__file__).parent
-SCRIPT = "\n".join(path.read_text("utf-8") for path in sorted(_HERE.glob("*.js")))
+SCRIPT = linked(_HERE / "main.js")
 STYLE = (_HERE / "style.css").read_text("utf-8")
 
 
 def canvas_settings(say: Wording) -> dict[str, Any]:
     """What every drawing is sent with."""
-    return {"say": say.section("canvas"), "scales": {"weight": asdict(WEIGHT), "signed": asdict(SIGNED)}}
+    scales = {"weight": asdict(WEIGHT), "signed": asdict(SIGNED), "slate": SLATE}
+    return {"say": say.section("canvas"), "scales": scales}

@@ -1,6 +1,10 @@
 // The likeliest tokens at one row, as bars. With `take`, a click on one chooses it.
 
-function candidateRows({ candidates, rest }, say, take) {
+import { el } from "./dom.js";
+import { fill } from "./labels.js";
+import { percent } from "./numbers.js";
+
+export function candidateRows({ candidates, rest }, say, take) {
   const rows = candidates.map((candidate) =>
     el(
       `button.candidate${candidate.chosen ? ".chosen" : ""}${candidate.chance === 0 ? ".cut" : ""}`,

@@ -1,12 +1,22 @@
 // Every head's attention, small, on one canvas: a row for each layer, and a last column for its mean.
 
-function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, height, choose, tip }) {
+import { paintCells, penFor } from "./cells.js";
+import { el, setText } from "./dom.js";
+import { fill } from "./labels.js";
+import { brief, range } from "./numbers.js";
+
+export function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, height, choose, tip }) {
   const slots = maps.length / layers;
   const { rows, columns } = mask;
   const width = parent.clientWidth - (dense ? 10 : 0); // room for a scroll bar
-  const [margin, heading, footing, gap, least] = dense ? [22, 20, 0, 5, 30] : [width < 450 ? 44 : 54, 20, 20, 8, 44];
+  const [margin, heading, footing, gap, least] = dense
+    ? [22, 20, 0, 5, 30]
+    : [width < 450 ? 44 : 54, 20, 20, 8, 44];
   const pitchX = (width - margin) / slots;
-  const cell = Math.min((pitchX - gap) / columns, Math.max(least, (height - heading) / layers - footing - 4) / rows);
+  const cell = Math.min(
+    (pitchX - gap) / columns,
+    Math.max(least, (height - heading) / layers - footing - 4) / rows,
+  );
   const pitchY = Math.max(rows * cell, least) + footing + 4;
   const canvas = el("canvas");
   const place = (x, y, w, h) => `left:${x}px; top:${y}px; width:${w}px; height:${h}px`;
@@ -25,30 +35,57 @@ function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, heigh
         "aria-label": name,
         "data-layer": layer,
         "data-head": head === slots - 1 ? "mean" : head,
-        onclick: () => choose(index),
-        onpointermove: (event) => event.pointerType === "touch" || tip.show(event, el("b", {}, name), roles.map((role) => role.detail)),
+        onclick: choose ? () => choose(index) : null,
+        onpointermove: (event) =>
+          event.pointerType === "touch" ||
+          tip.show(
+            event,
+            el("b", {}, name),
+            roles.map((role) => role.detail),
+          ),
         onpointerleave: tip.hide,
       },
       el("em"),
-      roles.length > 0 && (dense ? el("span.sign", {}, roles[0].sign) : el("span.badge", {}, roles[0].name, roles.length > 1 && ` +${roles.length - 1}`)),
+      roles.length > 0 &&
+        (dense
+          ? el("span.sign", {}, roles[0].sign)
+          : el("span.badge", {}, roles[0].name, roles.length > 1 && ` +${roles.length - 1}`)),
     );
   });
   const titles = [
     range(slots).map((head) =>
-      el("span.title", { style: place(margin + head * pitchX, 0, pitchX, heading) }, head === slots - 1 ? say.mean : dense ? head : fill(say.head, { head })),
+      el(
+        "span.title",
+        { style: place(margin + head * pitchX, 0, pitchX, heading) },
+        head === slots - 1 ? say.mean : dense ? head : fill(say.head, { head }),
+      ),
     ),
-    range(layers).map((layer) => el("span.title", { style: place(0, heading + layer * pitchY, margin, pitchY - footing) }, dense ? layer : fill(say.layer, { layer }))),
+    range(layers).map((layer) =>
+      el(
+        "span.title",
+        { style: place(0, heading + layer * pitchY, margin, pitchY - footing) },
+        dense ? layer : fill(say.layer, { layer }),
+      ),
+    ),
   ];
 
   function onkeydown(event) {
     const move = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -slots, ArrowDown: slots }[event.key];
     const next = buttons[buttons.indexOf(event.target) + move];
-    if (!next) return;
+    if (!next || !choose) return;
     event.preventDefault();
     choose(buttons.indexOf(next), true);
     next.focus();
   }
-  const root = parent.appendChild(el(".grid", { "data-testid": "head-grid", role: "group", onkeydown }, canvas, titles.flat(), buttons));
+  const root = parent.appendChild(
+    el(
+      choose ? ".grid" : ".grid.fixed",
+      { "data-testid": "head-grid", role: "group", onkeydown },
+      canvas,
+      titles.flat(),
+      buttons,
+    ),
+  );
 
   return {
     root,
@@ -63,7 +100,10 @@ function headGrid(parent, { maps, mask, scale, layers, dense, badges, say, heigh
     compare({ row, column }, strongest, exact) {
       buttons.forEach((button, index) => {
         const weight = strongest == null || !exact ? null : maps[index].at(row, column);
-        setText(button.firstChild, weight == null || (dense && weight < 0.05 && index !== strongest) ? "" : brief(weight));
+        setText(
+          button.firstChild,
+          weight == null || (dense && weight < 0.05 && index !== strongest) ? "" : brief(weight),
+        );
         button.classList.toggle("strongest", index === strongest);
       });
     },

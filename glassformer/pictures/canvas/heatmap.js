@@ -1,85 +1,51 @@
-// A matrix as cells on a canvas, alone or with its labels.
+// A matrix with its labels, which follows the pointer and the arrow keys.
 
-const scratch = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
-
-// One pixel a cell, enlarged. Masked cells are hatched, so that "forbidden" never looks like "small".
-function paintCells(pen, { x, y, cell }, matrix, scale, mask) {
-  const { rows, columns } = matrix;
-  const image = new ImageData(columns, rows);
-  const pixels = image.data;
-  const [whole, quick] = [new Uint32Array(pixels.buffer), scale.pixels && matrix.thousandths];
-  let hidden = null;
-  for (let row = 0; row < rows; row++) {
-    for (let column = 0; column < columns; column++) {
-      if (mask && !mask.at(row, column)) {
-        const first = column;
-        while (column + 1 < columns && !mask.at(row, column + 1)) column++;
-        (hidden ??= new Path2D()).rect(x + first * cell, y + row * cell, (column + 1 - first) * cell, cell);
-        continue;
-      }
-      if (quick) {
-        whole[row * columns + column] = scale.pixels[quick[row * columns + column]];
-        continue;
-      }
-      const value = matrix.at(row, column);
-      const colour = scale.colour(value);
-      const start = 4 * (row * columns + column);
-      for (let channel = 0; channel < 3; channel++) pixels[start + channel] = colour[channel];
-      pixels[start + 3] = 255 * scale.opacity(value);
-    }
-  }
-  if (scratch.canvas.width !== columns || scratch.canvas.height !== rows) Object.assign(scratch.canvas, { width: columns, height: rows });
-  scratch.putImageData(image, 0, 0);
-  pen.imageSmoothingEnabled = cell * devicePixelRatio < 1;
-  pen.drawImage(scratch.canvas, x, y, columns * cell, rows * cell);
-  if (hidden) {
-    pen.fillStyle = pen.hatch ??= pen.createPattern(hatching(), "repeat");
-    pen.fill(hidden);
-  }
-  if (cell < 9) return;
-  for (let row = 1; row < rows; row++) pen.clearRect(x, y + row * cell - 1, columns * cell, 1);
-  for (let column = 1; column < columns; column++) pen.clearRect(x + column * cell - 1, y, 1, rows * cell);
-}
-
-function hatching() {
-  const tile = el("canvas", { width: 6, height: 6 });
-  const pen = tile.getContext("2d", { willReadFrequently: true });
-  pen.fillStyle = "#8090b090";
-  for (let i = 0; i < 6; i++) pen.fillRect(i, 5 - i, 1, 1);
-  return tile;
-}
-
-function penFor(canvas, width, height) {
-  Object.assign(canvas, { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) });
-  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  return pen;
-}
+import { paintCells, penFor } from "./cells.js";
+import { classWhere, el } from "./dom.js";
+import { rowLabel } from "./labels.js";
+import { brief, clamp, range } from "./numbers.js";
+import { pointing } from "./pointer.js";
 
 // `point(event, {row, column})` is told what the pointer is on: a cell, a label, or nothing.
-function heatmap(parent, axes, { name, height, point, pick }) {
+export function heatmap(parent, axes, { name, height, point, pick }) {
   const leave = () => point(null, {});
-  const label = (spec, place, content) => el(spec, pointing((event) => point(event, place), leave), content);
+  const label = (spec, place, content) =>
+    el(
+      spec,
+      pointing((event) => point(event, place), leave),
+      content,
+    );
   const rowLabels = axes.queries.map((_, row) => label("span", { row }, rowLabel(axes, row)));
-  const columnLabels = axes.keys.map((key, column) => label("span", { column }, el(key.length > 1 ? "b" : "b.short", {}, key)));
-  columnLabels.forEach((label, column) => label.classList.toggle("hidden", Boolean(axes.hidden?.[column])));
+  const columnLabels = axes.keys.map((key, column) =>
+    label("span", { column }, el(key.length > 1 ? "b" : "b.short", {}, key)),
+  );
+  classWhere(columnLabels, "hidden", (column) => axes.hidden?.[column]);
   const [rows, columns] = [rowLabels.length, columnLabels.length];
   const cellAt = (event) => {
     const box = canvas.getBoundingClientRect();
     const index = (offset, size, count) => clamp(Math.floor((offset / size) * count), 0, count - 1);
-    return { row: index(event.clientY - box.top, box.height, rows), column: index(event.clientX - box.left, box.width, columns) };
+    return {
+      row: index(event.clientY - box.top, box.height, rows),
+      column: index(event.clientX - box.left, box.width, columns),
+    };
   };
   // The arrow keys move a cursor over the cells, and Enter picks one.
   let cursor = { row: 0, column: 0 };
   function onkeydown(event) {
-    const [down, right] = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[event.key] ?? [];
+    const [down, right] =
+      { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[event.key] ?? [];
     if (event.key === "Enter") pick?.(cursor);
     if (down == null) return;
     event.preventDefault();
-    cursor = { row: clamp(cursor.row + down, 0, rows - 1), column: clamp(cursor.column + right, 0, columns - 1) };
+    cursor = {
+      row: clamp(cursor.row + down, 0, rows - 1),
+      column: clamp(cursor.column + right, 0, columns - 1),
+    };
     const box = canvas.getBoundingClientRect();
-    point({ clientX: box.left + (cursor.column + 0.5) * cell, clientY: box.top + (cursor.row + 0.5) * cell }, cursor);
+    point(
+      { clientX: box.left + (cursor.column + 0.5) * cell, clientY: box.top + (cursor.row + 0.5) * cell },
+      cursor,
+    );
   }
   const canvas = el("canvas", {
     "data-testid": name,
@@ -94,27 +60,40 @@ function heatmap(parent, axes, { name, height, point, pick }) {
   });
   const [across, down] = [el(".band"), el(".band")];
   const [left, top] = [el(".row-labels", {}, rowLabels), el(".column-labels", {}, columnLabels)];
-  const root = parent.appendChild(el(".heatmap", {}, el("div"), top, left, el(".cells", {}, canvas, across, down)));
+  const root = parent.appendChild(
+    el(".heatmap", {}, el("div"), top, left, el(".cells", {}, canvas, across, down)),
+  );
 
   // The labels' size depends on the cells', and the room for cells on the labels'. Twice settles it,
   // and once is enough where the labels are already at their smallest.
   let cell = Math.min(24, Math.floor(height / rows) || 1);
   for (const _ of range(cell < 12 ? 1 : 2)) {
     root.style.setProperty("--cell", `${cell}px`);
-    const fit = Math.min((parent.clientWidth - left.offsetWidth - 2) / columns, (height - top.offsetHeight) / rows, 58);
+    const fit = Math.min(
+      (parent.clientWidth - left.offsetWidth - 2) / columns,
+      (height - top.offsetHeight) / rows,
+      58,
+    );
     cell = fit < 6 ? Math.max(fit, 0.25) : Math.floor(fit);
   }
   root.style.setProperty("--cell", `${cell}px`);
-  root.classList.toggle("upright", cell > 12 && columnLabels.every((label) => label.firstChild.offsetHeight + 3 < cell));
+  root.classList.toggle(
+    "upright",
+    cell > 12 && columnLabels.every((label) => label.firstChild.offsetHeight + 3 < cell),
+  );
   const every = Math.ceil(9 / cell); // where labels would overlap, only some are shown
-  for (const labels of [rowLabels, columnLabels]) labels.forEach((label, i) => label.classList.toggle("skipped", i % every > 0));
+  for (const labels of [rowLabels, columnLabels]) classWhere(labels, "skipped", (i) => i % every > 0);
 
   return {
     draw(matrix, scale, mask, { write = brief, rowsShown = rows } = {}) {
       const pen = penFor(canvas, columns * cell, rows * cell);
       paintCells(pen, { x: 0, y: 0, cell }, matrix, scale, mask);
       const style = getComputedStyle(root);
-      Object.assign(pen, { font: `${Math.min(13, cell * 0.42)}px ${style.fontFamily}`, textAlign: "center", textBaseline: "middle" });
+      Object.assign(pen, {
+        font: `${Math.min(13, cell * 0.42)}px ${style.fontFamily}`,
+        textAlign: "center",
+        textBaseline: "middle",
+      });
       for (const row of write && cell >= 21 ? range(rows) : []) {
         for (const column of range(columns)) {
           const value = matrix.at(row, column);
@@ -125,16 +104,18 @@ function heatmap(parent, axes, { name, height, point, pick }) {
         }
       }
       pen.clearRect(0, rowsShown * cell, columns * cell, rows * cell);
-      rowLabels.forEach((label, row) => label.classList.toggle("later", row >= rowsShown));
+      classWhere(rowLabels, "later", (row) => row >= rowsShown);
       if (axes.kind !== "decoder") return;
       pen.clearRect(rowsShown * cell, 0, columns * cell, rows * cell);
-      columnLabels.forEach((label, column) => label.classList.toggle("later", column >= rowsShown));
+      classWhere(columnLabels, "later", (column) => column >= rowsShown);
     },
     light({ row, column }) {
-      rowLabels.forEach((label, i) => label.classList.toggle("lit", i === row));
-      columnLabels.forEach((label, i) => label.classList.toggle("lit", i === column));
-      across.style.cssText = row == null ? "" : `display:block; inset-inline:0; top:${row * cell}px; height:${cell}px`;
-      down.style.cssText = column == null ? "" : `display:block; inset-block:0; left:${column * cell}px; width:${cell}px`;
+      classWhere(rowLabels, "lit", (i) => i === row);
+      classWhere(columnLabels, "lit", (i) => i === column);
+      across.style.cssText =
+        row == null ? "" : `display:block; inset-inline:0; top:${row * cell}px; height:${cell}px`;
+      down.style.cssText =
+        column == null ? "" : `display:block; inset-block:0; left:${column * cell}px; width:${cell}px`;
     },
   };
 }

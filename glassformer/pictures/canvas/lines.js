@@ -1,18 +1,48 @@
 // Attention as lines between two rows of tokens: the keys above, the queries below.
 
+import { classWhere, el, setText } from "./dom.js";
+import { rowLabel } from "./labels.js";
+import { brief, range } from "./numbers.js";
+import { pointing } from "./pointer.js";
+
 const FAINTEST_LINE = 0.02;
 const MOST_THAT_FIT = 30;
 
-function lines(parent, axes, { point, pick, height, growing }) {
+export function lines(parent, axes, { point, pick, height, growing }) {
   const token = (place, ...content) =>
-    el(".token", { onclick: () => pick?.(place), ...pointing((event) => point(event, place), () => point(null, {})) }, ...content, el("em"));
+    el(
+      ".token",
+      {
+        onclick: () => pick?.(place),
+        ...pointing(
+          (event) => point(event, place),
+          () => point(null, {}),
+        ),
+      },
+      ...content,
+      el("em"),
+    );
   const keys = axes.keys.map((key, column) => token({ column }, el("span", {}, key)));
-  keys.forEach((key, column) => key.classList.toggle("hidden", Boolean(axes.hidden?.[column])));
+  classWhere(keys, "hidden", (column) => axes.hidden?.[column]);
   const queries = axes.queries.map((_, row) => token({ row }, el("span", {}, rowLabel(axes, row))));
-  const [all, focus] = [el("svg.all", { height }), el("svg.focus", { height, style: `margin-top:${-height}px` })];
+  const [all, focus] = [
+    el("svg.all", { height }),
+    el("svg.focus", { height, style: `margin-top:${-height}px` }),
+  ];
   let drawn = null;
   const scroller = parent.appendChild(
-    el(".lines", {}, el("div", {}, el(".keys", { "data-testid": "keys" }, keys), all, focus, el(".queries", { "data-testid": "queries" }, queries))),
+    el(
+      ".lines",
+      {},
+      el(
+        "div",
+        {},
+        el(".keys", { "data-testid": "keys" }, keys),
+        all,
+        focus,
+        el(".queries", { "data-testid": "queries" }, queries),
+      ),
+    ),
   );
   const sizes = Math.max(keys.length, queries.length) > MOST_THAT_FIT ? [0.76] : [1, 0.92, 0.84, 0.76];
   for (const size of sizes) {
@@ -40,7 +70,8 @@ function lines(parent, axes, { point, pick, height, growing }) {
       const weight = weightOf?.(index) ?? 0;
       token.classList.toggle("lit", index === lit);
       token.classList.toggle("strong", weight > 0.55 && index !== lit);
-      if (setText(token.lastChild, weight >= 0.005 ? brief(weight) : "")) token.style.setProperty("--weight", weight < 0.005 ? 0 : weight ** 0.75);
+      if (setText(token.lastChild, weight >= 0.005 ? brief(weight) : ""))
+        token.style.setProperty("--weight", weight < 0.005 ? 0 : weight ** 0.75);
     });
   }
 
@@ -48,15 +79,25 @@ function lines(parent, axes, { point, pick, height, growing }) {
     // With a row, what that token attends to; with only a column, who attends to that token.
     draw(weights, { row, column }, rowsShown = weights.rows) {
       // All the lines are drawn once, and only dimmed while those in focus are drawn over them.
-      if (drawn?.weights !== weights || drawn.rowsShown !== rowsShown) all.replaceChildren(...curves(weights, range(rowsShown), range(weights.columns)));
+      if (drawn?.weights !== weights || drawn.rowsShown !== rowsShown)
+        all.replaceChildren(...curves(weights, range(rowsShown), range(weights.columns)));
       drawn = { weights, rowsShown };
-      const inFocus = row != null ? curves(weights, [row], range(weights.columns)) : column != null ? curves(weights, range(rowsShown), [column]) : [];
+      const inFocus =
+        row != null
+          ? curves(weights, [row], range(weights.columns))
+          : column != null
+            ? curves(weights, range(rowsShown), [column])
+            : [];
       focus.replaceChildren(...inFocus);
       all.classList.toggle("dimmed", row != null || column != null);
       mark(keys, column, row == null ? null : (k) => weights.at(row, k));
-      mark(queries, row, row != null || column == null ? null : (q) => (q < rowsShown ? weights.at(q, column) : 0));
-      queries.forEach((query, q) => query.classList.toggle("later", q >= rowsShown));
-      if (growing) keys.forEach((key, k) => key.classList.toggle("later", k >= rowsShown));
+      mark(
+        queries,
+        row,
+        row != null || column == null ? null : (q) => (q < rowsShown ? weights.at(q, column) : 0),
+      );
+      classWhere(queries, "later", (q) => q >= rowsShown);
+      if (growing) classWhere(keys, "later", (k) => k >= rowsShown);
     },
     reveal: (row) => (scroller.scrollLeft = queryAt[row] - scroller.clientWidth / 2),
     queries,

@@ -1,12 +1,20 @@
 // The beam search as a tree: a column for each step, its likeliest draft on top.
 
-function beamTree(parent, columns, { say, tip, goTo }) {
+import { classWhere, el } from "./dom.js";
+import { fill } from "./labels.js";
+import { number } from "./numbers.js";
+import { pointing } from "./pointer.js";
+
+export function beamTree(parent, columns, { say, tip, goTo }) {
   const nodes = columns.map((column, depth) =>
     column.map((node) => {
       const detail = fill(say.draft_score, { total: number(node.total), score: number(node.score) });
       return el(
         node.best ? ".node.best" : ".node",
-        { onclick: () => goTo(depth - 1), ...pointing((event) => tip.show(event, el("b", {}, node.text), detail), tip.hide) },
+        {
+          onclick: () => goTo(depth - 1),
+          ...pointing((event) => tip.show(event, el("b", {}, node.text), detail), tip.hide),
+        },
         node.label,
         el("small", {}, node.total.toFixed(1)),
       );
@@ -14,7 +22,9 @@ function beamTree(parent, columns, { say, tip, goTo }) {
   );
   const svg = el("svg");
   const stacks = nodes.map((column) => el(".column", {}, column));
-  const scroller = parent.appendChild(el(".tree", { "data-testid": "beam-tree" }, el("div", {}, svg, stacks)));
+  const scroller = parent.appendChild(
+    el(".tree", { "data-testid": "beam-tree" }, el("div", {}, svg, stacks)),
+  );
   const branches = columns.flatMap((column, depth) =>
     column.flatMap((node, rank) => {
       if (node.parent == null) return [];
@@ -29,7 +39,7 @@ function beamTree(parent, columns, { say, tip, goTo }) {
 
   return {
     show(step) {
-      stacks.forEach((stack, depth) => stack.classList.toggle("now", depth === step + 1));
+      classWhere(stacks, "now", (depth) => depth === step + 1);
       scroller.scrollLeft = stacks[step + 1].offsetLeft - scroller.clientWidth / 2;
     },
   };
