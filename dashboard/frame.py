@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from glassformer import InputError
 from glassformer.pictures.wording import TEXTS, Wording, literal
 
+from .looks import PRESENTING, SCRIPT, STYLE
 from .state.session import Session, begin_session, browser_language, change
 from .state.tour import is_asking
 from .state.validity import choices
@@ -18,18 +19,15 @@ from .widgets.controls import bound, choose, number, sentence_box, toggle
 from .widgets.picker import draw_picker, open_wanted
 from .widgets.summary import draw_summary, draw_switches
 
-HERE = Path(__file__).parent
-STYLE, PRESENTING = (
-    f"<style>{(HERE / name).read_text('utf-8')}</style>" for name in ("frame.css", "presenting.css")
-)
 ABOUT = "\n\n".join(TEXTS["text"]["about"])
-ICON = (HERE / "icon.svg").read_text("utf-8")
+ICON = Path(__file__).with_name("icon.svg").read_text("utf-8")
 
 
 def draw() -> None:
     # The menu, with its switch between light and dark, is shown only if it has an item of ours.
     st.set_page_config(page_title="Glassformer", page_icon=ICON, layout="wide", menu_items={"About": ABOUT})
     st.html(STYLE)
+    st.container(key="scripts").html(SCRIPT, unsafe_allow_javascript=True)
     say = Wording("zh" if st.query_params.get("lang", browser_language()) == "zh" else "en")
     busy = st.container(key="busy")
     try:

@@ -12,18 +12,17 @@ from ..state.session import Session, change
 from ..state.validity import choices
 from ..widgets.canvas import show
 from ..widgets.controls import bound, choose, toggle
+from ..widgets.layout import toolbar, what_to_look_for
 from ..widgets.picker import draw_picker, offer_download
 from ..widgets.summary import departures, draw_notes, sentence_picker
 
 
 def draw(session: Session, run: Run) -> None:
     chosen, say, model = session.selection, session.say, session.model
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with toolbar():
         if len(model.kinds) > 1:
             choose(session, "kind")
-        st.markdown(
-            say(f"look.{chosen.kind if chosen.measure == 'weights' else chosen.measure}"), width="stretch"
-        )
+        what_to_look_for(say(f"look.{chosen.kind if chosen.measure == 'weights' else chosen.measure}"))
         with st.popover(say(f"measure.{chosen.measure}") + say("sinks.hidden") * chosen.sinks):
             choose(session, "measure", show_label=True)
             toggle(session, "sinks", "sinks.label")

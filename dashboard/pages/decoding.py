@@ -10,6 +10,7 @@ from glassformer.pretrained import split_words
 from ..state.session import Session, change
 from ..widgets.canvas import show
 from ..widgets.controls import choose, number
+from ..widgets.layout import toolbar, what_to_look_for
 
 WORDS_OFFERED = 60
 
@@ -17,11 +18,11 @@ WORDS_OFFERED = 60
 def draw(session: Session, run: Run) -> None:
     say = session.say
     if "decoder" not in run.kinds:
-        st.markdown(say("writes.fill_in"))
+        what_to_look_for(say("writes.fill_in"))
     elif is_given(run):
-        st.markdown(say("writes.typed"))
+        what_to_look_for(say("writes.typed"))
     else:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with toolbar():
             _rule(session)
     picture(session, run)
 
@@ -45,7 +46,7 @@ def _rule(session: Session) -> None:
         number(session, "top_p", step=0.05, width=160)
         number(session, "seed", st.number_input, width=150)
         return
-    st.markdown(session.say(f"writes.{session.view.decoding.rule}"), width="stretch")
+    what_to_look_for(session.say(f"writes.{session.view.decoding.rule}"))
     if session.view.decoding.rule == "beam":
         number(session, "beam", width=150)
 

@@ -9,14 +9,15 @@ from glassformer.pictures.scenes.inside.sources import explained
 
 from ..state.session import Session
 from ..widgets.canvas import show
+from ..widgets.layout import toolbar, what_to_look_for
 
 
 def draw(session: Session, run: Run) -> None:
     chosen, say = session.selection, session.say
     show(session, diagram_scene(run, chosen, say))
     formula, source = explained(run, chosen)
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.markdown(about_block(run, chosen, say), width="stretch")
+    with toolbar():
+        what_to_look_for(about_block(run, chosen, say))
         st.markdown(f"${formula}$", width="content")
     picture(session, run)
     st.markdown(say("inside.source"))

@@ -8,13 +8,14 @@ from glassformer.pictures.scenes.masks import Padded, in_one_batch, key_count, l
 from ..state.session import Session
 from ..widgets.canvas import show
 from ..widgets.controls import bound, choose, head_numbers
+from ..widgets.layout import toolbar, what_to_look_for
 
 
 def draw(session: Session, run: Run) -> None:
     masking, say = session.view.masking, session.say
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with toolbar():
         choose(session, "mask")
-        st.markdown(say(f"why.{masking.mask}"), width="stretch")
+        what_to_look_for(say(f"why.{masking.mask}"))
     with st.container():
         padded = picture(session, run)
     with st.container(horizontal=True, vertical_alignment="bottom"):

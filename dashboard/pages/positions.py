@@ -8,6 +8,7 @@ from glassformer.pictures.scenes.positions import MOST_DIMENSIONS, Sinusoids, po
 from ..state.session import Session, change
 from ..widgets.canvas import show
 from ..widgets.controls import bound, choose, number
+from ..widgets.layout import toolbar, what_to_look_for
 
 FORMULAS = (
     r"$PE_{pos,\,2i} = \sin(pos / base^{2i/width})$",
@@ -17,9 +18,9 @@ FORMULAS = (
 
 def draw(session: Session, run: Run) -> None:
     chosen, say = session.view.sinusoids, session.say
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with toolbar():
         choose(session, "picture")
-        st.markdown(say(f"notice.{_subject(session)}"), width="stretch")
+        what_to_look_for(say(f"notice.{_subject(session)}"))
         if chosen.picture != "sum":
             _explore(session)
     scenes = position_scenes(run, chosen, say)

@@ -1,6 +1,7 @@
 """A lecture's worth of stops, each a few sentences over a live picture from another page."""
 
 from dataclasses import replace
+from html import escape
 from importlib import import_module
 
 import streamlit as st
@@ -18,14 +19,16 @@ from ..state.session import Session, change
 from ..state.tour import STOPS, Stop, is_asking
 from ..widgets.canvas import show
 from ..widgets.costs import draw_costs
+from ..widgets.layout import toolbar
 
 CHART_HEIGHT = 440
 
 
 def draw(session: Session, run: Run | None) -> None:
     view, say, stop = session.view, session.say, STOPS[session.view.place.stop]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"### {view.place.stop + 1}. {say(f'title.{stop.name}')}", width="stretch")
+    with toolbar():
+        title = escape(say(f"title.{stop.name}"))
+        st.html(f'<h3 class="stop-title">{view.place.stop + 1}. {title}</h3>')
         with st.container(width=470):
             _buttons(session)
     if is_asking(view):

@@ -14,6 +14,7 @@ from ..state.session import Session, change
 from ..state.validity import choices
 from ..widgets.canvas import show
 from ..widgets.controls import choose
+from ..widgets.layout import toolbar, what_to_look_for
 
 REFRESH_SECONDS, STUDENTS_REFRESH_SECONDS = 0.8, 2.5
 
@@ -21,9 +22,9 @@ REFRESH_SECONDS, STUDENTS_REFRESH_SECONDS = 0.8, 2.5
 def draw(session: Session) -> None:
     chosen, say, is_busy = session.view.training, session.say, STAGE.is_busy
     variants = ["race"] if chosen.experiment == "race" else list(dict.fromkeys(["nothing", chosen.lacking]))
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with toolbar():
         choose(session, "experiment")
-        st.markdown(say(f"stage.{chosen.experiment}"), width="stretch")
+        what_to_look_for(say(f"stage.{chosen.experiment}"))
     with st.container(horizontal=True, vertical_alignment="center"):
         if not session.access.is_lecturer:
             st.caption(say("stage.lecturers"), width="content")

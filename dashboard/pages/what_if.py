@@ -10,6 +10,7 @@ from ..state.session import Session
 from ..widgets.canvas import show
 from ..widgets.controls import bound, choose, number
 from ..widgets.costs import draw_costs
+from ..widgets.layout import toolbar, what_to_look_for
 from ..widgets.ranking import draw_ranking
 
 
@@ -30,9 +31,9 @@ def draw(session: Session, run: Run) -> None:
 
 def controls(session: Session) -> None:
     lab, say, model = session.view.what_if.lab, session.say, session.model
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with toolbar():
         choose(session, "lab")
-        st.markdown(say(f"try.{lab}"), width="stretch")
+        what_to_look_for(say(f"try.{lab}"))
         if lab == "heads":
             choose(session, "click")
         elif lab == "sparse":
@@ -43,6 +44,7 @@ def controls(session: Session) -> None:
             say("without.label"),
             model.removable,
             selection_mode="multi",
+            wrap=False,
             format_func=lambda part: say(f"without.{part}"),
             label_visibility="collapsed",
             **bound(session, "without", str.split),

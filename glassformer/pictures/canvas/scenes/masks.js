@@ -68,6 +68,10 @@ export function masksScene(root, scene, { tip, colours, room }) {
     ),
   );
 
+  // The padding is what there is to see, and it comes last.
+  const padding = table.querySelector(".hatch");
+  if (padding) table.scrollLeft = padding.offsetLeft - table.clientWidth * 0.6;
+
   function point(event, place) {
     const { row, column } = place;
     for (const map of maps) map.light(place);
