@@ -1,10 +1,9 @@
 PYTHON ?= python3
 BIN = .venv/bin
-TORCH = torch==2.13.0
-CPU_TORCH = $(BIN)/pip install -q --retries 1 --no-deps $(TORCH)+cpu
+TORCH = $(shell grep -o 'torch>=[0-9.]*' pyproject.toml)
 CPU_INDEX = https://download.pytorch.org/whl/cpu
 
-.PHONY: run test lint
+.PHONY: run test lint format
 
 run: .venv/installed
 	$(BIN)/glassformer $(ARGS)
@@ -12,16 +11,23 @@ run: .venv/installed
 test: .venv/installed-dev .venv/browser lint
 	$(BIN)/pytest $(if $(PUBLISHED),,-m "not published") $(ARGS)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check --no-cache .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent lint
+
+format: .venv/installed-dev node_modules/installed
+	$(BIN)/ruff format .
+	npm run --silent format
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. With no NVIDIA GPU, try the CPU build first.
 .venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 14) or sys.exit("Glassformer needs Python 3.14 or later: make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
-	(! command -v nvidia-smi >/dev/null && ($(CPU_TORCH) || $(CPU_TORCH) --index-url $(CPU_INDEX)) 2>/dev/null) \
-		|| $(BIN)/pip install -q $(TORCH)
+	[ "$$(uname)" != Linux ] || command -v nvidia-smi >/dev/null \
+		|| $(BIN)/pip install -q --retries 0 --timeout 10 --no-deps --index-url $(CPU_INDEX) '$(TORCH)' 2>/dev/null \
+		|| echo "No CPU build of torch can be had: taking PyPI's, which is larger."
 	$(BIN)/pip install -q -r requirements.txt
 	touch $@
 
@@ -31,4 +37,8 @@ lint: .venv/installed-dev
 
 .venv/browser: .venv/installed-dev
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium
+	touch $@
+
+node_modules/installed: package-lock.json
+	npm ci --engine-strict --no-audit --no-fund
 	touch $@

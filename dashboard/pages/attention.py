@@ -47,7 +47,7 @@ def picture(session: Session, run: Run) -> None:
 
 def _side_by_side(session: Session, run: Run) -> None:
     view, say = session.view, session.say
-    controls = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
+    controls = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     with controls:
         text2 = bound(session, "text2")
         st.text_input(

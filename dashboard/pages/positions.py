@@ -35,7 +35,7 @@ def _formula(session: Session) -> None:
     chosen, say = session.view.sinusoids, session.say
     own = {"width": session.model.network.table.embedding_dim, "base": Sinusoids.base}
     drawn = {"width": chosen.width, "base": chosen.base}
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(key="formula", horizontal=True, vertical_alignment="center", gap="medium"):
         for formula in FORMULAS:  # each wraps as a whole
             st.markdown(formula, width="content")
         if not session.model.languages:
