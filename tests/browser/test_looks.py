@@ -38,6 +38,7 @@ def test_on_a_phone_formulas_titles_and_padding_stay_readable(visit):
     page, say = visit(context=PHONE, lang="zh", page="positions"), Wording("zh")
     formulas = page.locator(".st-key-formula .katex")
     expect(formulas).to_have_count(2)
+    expect(formulas.first).to_have_css("font-family", re.compile("KaTeX"))  # its styles load late
     for formula in formulas.all():
         parts = boxes(formula.locator(".katex-html > *"))
         assert all(left["right"] <= right["left"] + 1 < WIDTH for left, right in pairwise(parts))  # one line
