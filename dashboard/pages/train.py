@@ -25,7 +25,7 @@ def draw(session: Session) -> None:
     with toolbar():
         choose(session, "experiment")
         what_to_look_for(say(f"stage.{chosen.experiment}"))
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="training", horizontal=True, vertical_alignment="center"):
         if not session.access.is_lecturer:
             st.caption(say("stage.lecturers"), width="content")
         elif is_busy:

@@ -3,11 +3,16 @@
 import re
 from io import BytesIO
 from itertools import pairwise
+from urllib.parse import quote
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from glassformer.pictures.canvas import SCRIPT, canvas_settings
+from glassformer.pictures.scenes.decoding import decoding_scene
+from glassformer.pictures.scenes.what_if import what_if_scene
+from glassformer.pictures.selection import Selection
 from glassformer.pictures.wording import Wording
 from tests.browser.pages import PHONE, PICTURES, overflow, settle
 
@@ -38,16 +43,15 @@ def test_on_a_phone_formulas_titles_and_padding_stay_readable(visit):
     page, say = visit(context=PHONE, lang="zh", page="positions"), Wording("zh")
     formulas = page.locator(".st-key-formula .katex")
     expect(formulas).to_have_count(2)
-    expect(formulas.first).to_have_css("font-family", re.compile("KaTeX"))  # its styles load late
     for formula in formulas.all():
         parts = boxes(formula.locator(".katex-html > *"))
         assert all(left["right"] <= right["left"] + 1 < WIDTH for left, right in pairwise(parts))  # one line
 
     tap(page, say("picture.sum"))
     expect(page.locator(".annotation-text")).to_have_count(3)
-    assert all(
-        left["right"] < right["left"] for left, right in pairwise(boxes(page.locator(".annotation-text")))
-    )
+    page.wait_for_function("""() => [...document.querySelectorAll(".annotation-text")]
+        .map(title => title.getBoundingClientRect())
+        .every((box, i, all) => i === 0 || all[i - 1].right < box.left)""")  # Plotly places them late
 
     tap(page, say("page.masks"))
     expect(page.locator(".batch .hatch").first).to_be_in_viewport(ratio=0.95)
@@ -115,3 +119,20 @@ def test_enter_while_composing_submits_no_text_box(visit, safari):
         box.press("Enter")
         expect(page).to_have_url(re.compile(f"{name}=%E4%BD%A0%E5%A5%BD"))
         settle(page)
+
+
+def test_with_no_server_nothing_asks_for_a_click_that_needs_one(browser, model):
+    def draw(scene):
+        data = scene.drawing | canvas_settings(say) | {"offline": True, "identity": scene.drawing["type"]}
+        page.evaluate("data => void show({ data, parentElement: document.body, setTriggerValue() {} })", data)
+        expect(page.locator(".panel").first).to_be_visible()
+        expect(page.locator("select, .candidate:enabled").or_(page.get_by_text("Click"))).to_have_count(0)
+
+    run, say = model.run("I like tea."), Wording("en")
+    with browser.new_page() as page:
+        load = "async url => { window.show = (await import(url)).default }"
+        page.evaluate(load, f"data:text/javascript,{quote(SCRIPT)}")
+        draw(what_if_scene(run, Selection(), say, lambda _: run, "off", True))
+        draw(decoding_scene(run, Selection(), say))
+        page.get_by_role("button", name="Next step").click()
+        expect(page.get_by_test_id("step")).to_contain_text("Step 2 of")

@@ -45,7 +45,8 @@ export function ledgersScene(root, scene, tools) {
   const headName = (head) => fill(say.head, { head });
   const headPicker =
     picker && numberPicker(heads.count, heads.chosen, headName, send && ((head) => send({ head })));
-  const map = picker && mapPanel(picker, { ...tools, say }, headPicker);
+  const title = send ? picker?.title : picker?.quantity; // its own title asks for a click
+  const map = picker && mapPanel({ ...picker, title }, { ...tools, say }, headPicker);
   const [main] = ledgers;
   main.root.style.setProperty("--row", `${LEAST_ROW}px`); // a long table stays so, and is laid out only once
   root.append(
