@@ -1,6 +1,7 @@
 """The public face of a model. docs/api.md describes it; the work is done in running/ and explaining/."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -83,16 +84,15 @@ class Model(Pretrained):
         self,
         texts: str | Run | Sequence[str | Run],
         progress: Progress = no_progress,
-        switches: Switches = NO_SWITCHES,
+        switches: Switches | None = None,
     ) -> DataFrame:
-        """Each head's loss in log-probability per token when it is off. `switches` are for plain texts."""
+        """Each head's loss in log-probability per token when it is off. `switches` replace a run's own."""
         given = [texts] if isinstance(texts, str | Run) else listed("texts", texts, "texts or runs")
         for run in (each for each in given if isinstance(each, Run)):
             check_tokens(run, self)
-        switches = checked_switches(switches, self)
-        asked = [
-            each.request if isinstance(each, Run) else Request(each, switches=switches) for each in given
-        ]
+        asked = [each.request if isinstance(each, Run) else Request(each) for each in given]
+        if switches is not None:
+            asked = [replace(each, switches=checked_switches(switches, self)) for each in asked]
         return rank_heads(self, asked, progress)
 
     def read(self, text: str, to: str | None = None, pair: str | None = None, chat: bool = False) -> Prompt:

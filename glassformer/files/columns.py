@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from .languages import COLUMN_WORDS, english_name, is_named, names_a_language
+from .languages import COLUMN_WORDS, OTHER_TITLES, english_name, is_named, names_a_language
 from .tables import HEADER_ROWS, Row
 
 SAMPLE_ROWS = 1000
@@ -38,27 +38,42 @@ class Column(NamedTuple):
 def header_index(rows: Sequence[Row], languages: Sequence[str], titles: Sequence[str]) -> int | None:
     """`titles` are any that the user named."""
 
-    def is_title(cell: str) -> bool:
-        return (
-            cell.casefold() in COLUMN_WORDS
-            or names_a_language(cell)
-            or any(is_named(c, cell) for c in languages)
-        )
+    def is_language(cell: str) -> bool:
+        return names_a_language(cell) or language_of(cell, languages) is not None
 
     top = rows[:HEADER_ROWS]
+    if top and (filled := list(filter(None, top[0].cells))) == list(map(str, range(max(2, len(filled))))):
+        return 0  # pandas numbers the columns that have no names
     for index, row in enumerate(top):
         # Some files name the languages in every row, and a word list may begin with English | 英语.
         repeated = {
-            n for n in range(len(row.cells)) if len(top) > 1 and all(names_a_language(r.cell(n)) for r in top)
+            n for n in range(len(row.cells)) if len(top) > 1 and all(is_language(r.cell(n)) for r in top)
         }
-        found = [cell for n, cell in enumerate(row.cells) if is_title(cell) and n not in repeated]
-        is_one_word = any(all(is_named(code, cell) for cell in found) for code in languages)
-        is_asked_for = titles and {title.casefold() for title in titles} <= {
-            cell.casefold() for cell in row.cells
-        }
+        found = [
+            cell
+            for n, cell in enumerate(row.cells)
+            if n not in repeated and (is_language(cell) or cell.casefold() in (*COLUMN_WORDS, *OTHER_TITLES))
+        ]
+        is_one_word = any(all(is_named(code, cell, languages) for cell in found) for code in languages)
+        is_asked_for = titles and set(map(str.casefold, titles)) <= set(map(str.casefold, row.cells))
         if is_asked_for or (len(found) >= 2 and not is_one_word):
             return index
+        if sum(not _NOT_WORDS.fullmatch(cell) for cell in row.cells) > 1 and not row.cell(0).endswith(":"):
+            return None  # that is a pair, and no title
     return None
+
+
+def language_of(title: str, languages: Sequence[str]) -> str | None:
+    return next((code for code in languages if is_named(code, title, languages)), None)
+
+
+def language_columns(columns: Sequence[Column], languages: Sequence[str]) -> list[Column]:
+    """Those that say, row by row, which language a sentence is in."""
+    return [
+        c
+        for c in columns
+        if 2 * sum(bool(language_of(cell, languages)) for cell in c.cells[:20]) > len(c.cells[:20]) > 1
+    ]
 
 
 def columns_of(rows: Sequence[Row], header: Row | None) -> list[Column]:
@@ -78,7 +93,9 @@ def columns_of(rows: Sequence[Row], header: Row | None) -> list[Column]:
 
 def sentence_columns(columns: Sequence[Column], languages: Sequence[str]) -> list[Column]:
     """In the order of `languages`."""
-    named = [[column for column in columns if is_named(code, column.title)] for code in languages]
+    tags = language_columns(columns, languages)
+    columns = [each for each in columns if each not in tags and each.title.casefold() not in OTHER_TITLES]
+    named = [[column for column in columns if is_named(code, column.title, languages)] for code in languages]
     if all(len(each) == 1 for each in named):
         return [each[0] for each in named]
     ours = [column for each in named for column in each]

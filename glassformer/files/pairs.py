@@ -8,7 +8,15 @@ import regex
 
 from glassformer.errors import InputError
 
-from .columns import Column, UnsettledError, columns_of, header_index, sentence_columns
+from .columns import (
+    Column,
+    UnsettledError,
+    columns_of,
+    header_index,
+    language_columns,
+    language_of,
+    sentence_columns,
+)
 from .languages import english_name, letters_of
 from .reading import read_bytes
 from .sentences import report_skipped
@@ -40,6 +48,8 @@ def read_pairs(
         chosen = [_asked_for(name, found) for name in columns] or sentence_columns(found, languages)
         pairs = _pairs(path, rows, header, chosen)
         if not columns:
+            if len(tags := language_columns(found, languages)) == 2:
+                pairs = [_as_tagged(path, row, tags, chosen, languages) for row in rows]
             pairs = _in_order_of_scripts(pairs, languages)
     except UnsettledError as cause:
         listed = "".join(f"\n  {c.number + 1}: {_shown([c.title, *c.cells[:2]])}" for c in found)
@@ -86,6 +96,20 @@ def _pairs(path: Path, rows: Sequence[Row], header: Row | None, chosen: Sequence
     return pairs
 
 
+def _as_tagged(
+    path: Path, row: Row, tags: Sequence[Column], chosen: Sequence[Column], languages: Sequence[str]
+) -> Pair:
+    """The first column of languages goes with the first column of sentences."""
+    texts = [row.cell(number) for number in sorted(column.number for column in chosen)]
+    stated = [row.cell(column.number) for column in tags]
+    by_language = dict(zip((language_of(name, languages) for name in stated), texts, strict=True))
+    if by_language.keys() != set(languages):
+        raise InputError(
+            f"{path}, line {row.line}: this pair is in {_shown(stated)}, not {' | '.join(languages)}."
+        )
+    return by_language[languages[0]], by_language[languages[1]]
+
+
 def _fits(pair: Pair, letters: Sequence[regex.Pattern]) -> bool:
     """A Chinese sentence may have a Latin name in it, so each side need only have some of its own script."""
     return bool(letters[0].search(pair[0]) and letters[1].search(pair[1]))
@@ -100,7 +124,8 @@ def _in_order_of_scripts(pairs: Sequence[Pair], languages: Sequence[str]) -> lis
     for side, code in enumerate(languages):
         if 2 * sum(bool(letters[side].search(pair[side])) for pair in pairs) < len(pairs):
             raise UnsettledError(
-                f"found no column in {english_name(code)}. For other languages, give --languages"
+                f"found no column in {english_name(code)}. "
+                "For other languages, train takes --languages, and evaluate a --model"
             )
     return pairs
 

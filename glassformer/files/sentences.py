@@ -24,8 +24,11 @@ def read_sentences(
         return dict(enumerate(lines_of(decoded(path, content, encoding)), start=1))
     rows, header, _ = read_table(path, content, encoding, SEPARATORS.get(suffix, ""))
     column = next((index for row in rows for index, cell in enumerate(row.cells) if cell), 0)
+    # In much of Europe a spreadsheet parts its columns so. Sentences seldom have one in every row.
+    filled = [row.cell(column) for row in rows if any(row.cells)]
+    has_semicolons = suffix == ".csv" and len(filled) > 1 and all(";" in cell for cell in filled)
     for row in rows:
-        if any(cell for index, cell in enumerate(row.cells) if index != column):
+        if has_semicolons or any(cell for index, cell in enumerate(row.cells) if index != column):
             message = (
                 f"{path}, line {row.line}: more than one column. Keep only the sentences, or use a .txt file."
             )

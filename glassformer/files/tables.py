@@ -19,6 +19,8 @@ RECORDS = (".jsonl", ".ndjson", ".json")
 HEADER_ROWS = 4  # a header may stand under a title
 DIRECTIVE = regex.compile(r"#([a-z ]+):(.*)|(sep)=(.)")  # Anki's, and Excel's
 SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":"}
+_READING = regex.compile(r"<(r[tp])>.*?</\1>")  # pinyin above its character
+_CLOZE = regex.compile(r"\{\{c\d+::(.*?)(?:::.*?)?}}")
 _BREAKS_A_LINE = regex.compile(r"</?(?:br|div|p|li|hr|td|tr)\b[^>]*>|\[sound:[^]]*]", regex.I)
 
 
@@ -132,6 +134,7 @@ def _tabbed(path: Path, lines: list[str], first: int) -> list[Row]:
 
 def _without_html(cell: str) -> str:
     """Other tags may stand inside a word, as in cat<b>s</b>."""
+    cell = _READING.sub("", _CLOZE.sub(r"\1", cell))
     return " ".join(html.unescape(regex.sub(r"<[^>]*>", "", _BREAKS_A_LINE.sub(" ", cell))).split())
 
 

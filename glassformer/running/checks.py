@@ -76,4 +76,4 @@ def check_decoding(beam: int, sampling: Sampling | None) -> None:
     for name in ("temperature", "top_p"):
         check_type(name, getattr(sampling, name), Real, "a number")
     if not (1e-6 <= sampling.temperature <= 1e6 and 0 < sampling.top_p <= 1):
-        raise InputError("Sampling needs a temperature above 0, and a top_p above 0 and at most 1.")
+        raise InputError("Sampling needs a temperature from 1e-6 to 1e6, and a top_p above 0 and at most 1.")

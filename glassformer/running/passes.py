@@ -6,7 +6,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from glassformer.core import Switches
+from glassformer.core import Switches, combined
 from glassformer.errors import InputError
 from glassformer.pretrained import Pretrained, Prompt, padded
 
@@ -106,8 +106,15 @@ def trace_ids(
             )
         check_length(len(ids), side, model.max_tokens)
         sides.append(padded([ids], model.tokenizer.pad))
-    # The weights are frozen, so the gradients begin at the embeddings.
-    network, probe = switched(model, switches, (("*.embedding.tokens", Tensor.requires_grad_), *edits))
+    network, probe = switched(model, switches, edits)
+    probe = replace(probe, edits=combined([*probe.edits.items(), ("*", _tracked)]))
     recording = Recording(network, probe, sides[0], ["*"])
     recording.finish(sides[1])
     return dict(recording.record)
+
+
+def _tracked(tensor: Tensor) -> Tensor:
+    """The weights are frozen, so gradients begin at each tensor that no earlier one leads to."""
+    return (
+        tensor if tensor.requires_grad or not tensor.is_floating_point() else tensor.clone().requires_grad_()
+    )

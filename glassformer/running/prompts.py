@@ -31,10 +31,14 @@ def read_target(model: Pretrained, target: str, prompt: Prompt) -> list[int]:
 
 
 def by_sentence(model: Pretrained, request: Request) -> list[Request]:
-    """A request for each passage that is best translated alone, all into the language of the whole."""
+    """A request for each passage that is best translated alone, into the language of the whole."""
     check_text(request.text, "source", model.max_tokens)
     parts = model.tokenizer.parts(request.text)
     if len(parts) < 2 or request.target is not None:
         return [request]
     to = request.to or model.tokenizer.read(request.text).target_language
-    return [request.for_text(part, to) for part in parts]
+    # Unless a language was asked for, a sentence that is plainly in the other one goes the other way.
+    is_other = [bool(to and not request.to and model.tokenizer.is_wholly_in(part, to)) for part in parts]
+    return [
+        request.for_text(part, None if other else to) for part, other in zip(parts, is_other, strict=True)
+    ]

@@ -82,9 +82,12 @@ class Run:
         written = self.written_ids
         return self.request.target is None and bool(written) and written[-1] not in self.tokenizer.ends
 
+    def __contains__(self, name: str) -> bool:
+        return name in self.recorded or (name == "logits" and self.has_logits)
+
     def __getitem__(self, name: str) -> Tensor:
         if name != "logits" and name not in self.recorded:
-            raise unknown_name(name, self.tensors)
+            raise InputError(f"{unknown_name(name, self.tensors)} A run has only what `record=` kept.")
         tensor = self.logits if name == "logits" else self.recorded[name]
         # Outside inference mode, only a copy can be changed or take part in the user's own gradients.
         return tensor if torch.is_inference_mode_enabled() else tensor.clone()

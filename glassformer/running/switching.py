@@ -24,7 +24,7 @@ from glassformer.errors import InputError
 from glassformer.pretrained import Pretrained, Prompt, Tokenizer
 
 from .checks import check_type, listed, whole_number
-from .user_edits import Edits, guarded
+from .user_edits import Edits, guarded, refuse_nan
 
 HEAD_FIELDS = ("kind", "layer", "head")
 NO_SWITCHES = Switches()
@@ -76,12 +76,13 @@ def checked_switches(switches: Switches, model: Pretrained, off: Iterable[Head] 
 def _triples(name: str, given: Any) -> Iterator[Sequence[Any]]:
     """The rows of `rank_heads` count too, as a table or one by one."""
     rows = given.to_dict("records") if hasattr(given, "columns") else given
+    rows = [rows] if hasattr(rows, "keys") and all(field in rows for field in HEAD_FIELDS) else rows
     for row in listed(name, rows, 'triples, such as [("cross", 1, 2)]'):
         fields = row._asdict() if hasattr(row, "_asdict") else row
         if hasattr(fields, "keys") and all(field in fields for field in HEAD_FIELDS):
             yield [fields[field] for field in HEAD_FIELDS]
-        elif isinstance(row, Collection) and not isinstance(row, str) and len(row) == 3:
-            yield list(row)
+        elif isinstance(row, Collection) and not isinstance(row, str) and len(row) in (3, 6):
+            yield list(row)[:3]
         else:
             raise InputError(f'A head or a link has three parts, as in [("cross", 1, 2)], unlike {row!r}.')
 
@@ -94,6 +95,7 @@ def switched(model: Pretrained, switches: Switches, edits: Edits = ()) -> tuple[
             network = untrained(model.network) if "training" in rebuilt else model.network
             networks[rebuilt] = without_norms(network) if "norm" in rebuilt else network
     guards = [("*.states", refuse_overflow)] if "norm" in rebuilt else []
+    guards += [("*.states", refuse_nan)] if edits else []
     return networks[rebuilt], Probe(combined([*guarded(edits), *switches.edits(model.network), *guards]))
 
 

@@ -37,26 +37,31 @@ def translate(
     request = checked_request(Request("", to=to, beam=beam), model)
     check_type("progress", progress, Callable, "a function")
     prompts: list[Prompt] = []
+    kept: dict[int, str] = {}  # the sentences that are in the language asked for already
     spans = []  # each line's prompts
     for number, line in enumerate(lines, start=1):
         first = len(prompts)
         with numbered("Line", number):
-            if not is_blank(line):
-                prompts += [
-                    read_prompt(model, part) for part in by_sentence(model, replace(request, text=line))
-                ]
+            for part in () if is_blank(line) else by_sentence(model, replace(request, text=line)):
+                prompts.append(read_prompt(model, part))
+                if to and model.tokenizer.is_wholly_in(part.text, to):
+                    kept[len(prompts) - 1] = part.text.strip()
         spans.append(range(first, len(prompts)))
     written: dict[int, list[int]] = {}
-    waiting = sorted(range(len(prompts)), key=lambda index: len(prompts[index].source))
+    waiting = sorted(
+        set(range(len(prompts))) - kept.keys(), key=lambda index: (len(prompts[index].source), index)
+    )
     while waiting:
         rows = 1 if beam > 1 else BATCH_TOKENS // len(prompts[waiting[-1]].source)
         batch = [waiting.pop() for _ in range(min(rows, len(waiting)))]
         written |= zip(batch, _write_all(model, [prompts[index] for index in batch], request), strict=True)
-        progress(len(written), len(prompts))
+        progress(len(written) + len(kept), len(prompts))
     return [
         Translation(
-            joined([model.tokenizer.decode(written[index]).strip() for index in span]),
-            stopped_at_limit=any(written[index][-1] not in model.tokenizer.ends for index in span),
+            joined([kept.get(index) or model.tokenizer.decode(written[index]).strip() for index in span]),
+            stopped_at_limit=any(
+                written[index][-1] not in model.tokenizer.ends for index in span if index in written
+            ),
             foreign=any(model.tokenizer.is_foreign(prompts[index].source) for index in span),
         )
         for span in spans

@@ -47,3 +47,12 @@ def _apply(name: str, edit: Edit, tensor: Tensor) -> Tensor:
         f"The edit of {name} returned the shape {list(result.shape)}, for a tensor of {list(tensor.shape)}."
         + hint * (not name.startswith("encoder"))
     )
+
+
+def refuse_nan(states: Tensor) -> Tensor:
+    """An edit that changes nothing."""
+    if states.isnan().any():
+        raise InputError(
+            "The edits make the model's numbers NaN, as an infinity or a row of -inf scores does."
+        )
+    return states

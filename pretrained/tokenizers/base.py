@@ -57,6 +57,10 @@ class Tokenizer(ABC):
         """The passages that are best translated one at a time."""
         return [text]
 
+    def is_wholly_in(self, text: str, language: str) -> bool:
+        """Only our own translators can tell."""
+        return False
+
     def is_foreign(self, tokens: Sequence[int]) -> bool:
         """Whether they stand for something that the model never learnt."""
         return self.unknown in tokens

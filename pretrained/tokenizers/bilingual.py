@@ -11,6 +11,7 @@ from .casing import Casing
 from .text import HAN, sentences, simplified, tidy, with_gaps, without_gaps
 
 PAD, UNKNOWN, END = 0, 1, 2
+_NEW_LINE = regex.compile(r"\n(?=\s*[\p{Lu}\p{Han}])")  # unlike one that only wraps a sentence
 MAX_TOKENS = 256  # a side, in training and in use
 
 
@@ -71,7 +72,7 @@ class BilingualTokenizer(Tokenizer):
 
     def parts(self, text: str) -> list[str]:
         """So small a model can lose its place among sentences, however short, and skip one."""
-        found = sentences(tidy(text))
+        found = [sentence for line in _NEW_LINE.split(text) for sentence in sentences(tidy(line))]
         return found if len(found) > 1 else [text]
 
     def decode(self, tokens: Sequence[int]) -> str:
@@ -89,10 +90,18 @@ class BilingualTokenizer(Tokenizer):
 
         return max(self.languages, key=log_likelihood)
 
+    def is_wholly_in(self, text: str, language: str) -> bool:
+        """Whether every piece of its words is commoner in that language than in the other."""
+        [other] = set(self.languages) - {language}
+        pieces = [token for token in self.read(text).source if any(map(str.isalpha, self.decode([token])))]
+        return bool(pieces) and all(
+            self.share(token, language) > self.share(token, other) for token in pieces
+        )
+
     def is_foreign(self, tokens: Sequence[int]) -> bool:
-        """Whether they spell another script, or emoji."""
+        """Whether they spell another script, emoji, or a sign such as ½ that the model has no piece for."""
         unknown = self.decode([token for token in tokens if self.pieces.is_byte(token)])
         if "zh" in self.languages:  # a rare Chinese character is still Chinese
             unknown = HAN.sub("", unknown)
-        foreign = r"[\p{L}\p{Extended_Pictographic}\p{Regional_Indicator}](?<!\p{Latin})"
+        foreign = r"[\p{L}\p{No}\p{Extended_Pictographic}\p{Regional_Indicator}](?<!\p{Latin})"
         return bool(regex.search(foreign, unknown))

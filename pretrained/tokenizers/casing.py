@@ -13,7 +13,7 @@ LONGEST_ABBREVIATION = 3  # a longer everyday word in capitals is only being str
 _ALONE = regex.compile(r"(?<=\p{Ll} )\p{LC}+\b(?! \p{Lu})")  # in mid-sentence, and not part of a longer name
 _SHOUTED = regex.compile(r"[^\p{Ll}\p{Lo}]*")
 _NOT_A_HEADLINE = regex.compile(r"(?:^| )\p{Ll}|\p{Lo}")
-_BEFORE_FIRST_WORD = regex.compile(r'^\W*|(?<=[,:] )"')
+_BEFORE_FIRST_WORD = regex.compile(r'^\W*(?:\d+[.)] )?|(?<=[,:] )"')
 
 
 class Casing:

@@ -13,7 +13,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー，。？！：；、“”《》
 CASED_WORD = regex.compile(r"\p{LC}+(?:\.\p{LC}\b)*")
 STOPS = ".?!。？！"
 
-_PLAIN = str.maketrans("‘’`´“”「」『』▁", '\'\'\'\'"""""" ')
+_PLAIN = str.maketrans("‘’`´“”「」『』▁−", '\'\'\'\'"""""" -')
 _FULL_WIDTH = str.maketrans(",?!:;.", "，？！：；。")
 # Unicode's plain forms would make 10² into 102, 1½ into 11⁄2, and the list 100，200 into one number.
 _ONLY_A_FORM = regex.compile(
@@ -31,6 +31,7 @@ _BEFORE_SPACED_WORD = regex.compile(rf"(?<=^|[{UNSPACED}])(?=\w)(?![{UNSPACED}])
 _SENTENCE_START = regex.compile(
     r"""
     (?<=[。？！][”)]*) (?=[^。？！”)])
+    | (?<=\p{Han}\.{6}) (?=\p{Han})  # after ……
     | (?<=[.?!]["')]*\ )
       (?<!\b(?i:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e)\.\ | ^\d+\.\ )  # not after a title, or a list's number
       (?!(?<=\b(?i:no|fig|eq|vol|p|jan|feb|aug|sept?|oct|nov|dec)\.\ )\d | (?<=["')]\ |\.\.\.\ )\p{Ll})
@@ -70,7 +71,7 @@ def _to_simplified() -> OpenCC:
 
 
 def simplified(text: str) -> str:
-    return str(_to_simplified().convert(text)) if HAN.search(text) else text
+    return str(_to_simplified().convert(text)).replace("妳", "你") if HAN.search(text) else text
 
 
 def sentence_starts(text: str) -> list[int]:

@@ -1,10 +1,12 @@
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from glassformer import InputError
 from glassformer.files.pairs import read_pairs
+from glassformer.files.sentences import read_sentences
 
 PAIRS = [("Hi, Tom.", "你好，汤姆。"), ('He said "no".', "他说不。")]
 CLEAN = 'Hi, Tom.\t你好，汤姆。\nHe said "no".\t他说不。\n'
@@ -154,3 +156,53 @@ def test_languages_of_one_script_go_by_the_header_or_else_by_their_order(tmp_pat
         assert read_pairs(saved(tmp_path, content), ["en", "fr"]) == [("a cat", "un chat")]
     with pytest.raises(InputError, match="cannot tell"):
         read_pairs(saved(tmp_path, "English,German\na cat,eine Katze\n"), ["en", "fr"])
+
+
+FRENCH = [("I like cats.", "J'aime les chats."), ("Hello.", "Bonjour."), ("Thank you.", "Merci.")]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("", "fr,en,{fr},{en}"),
+        ("", "1,eng,{en},10,fra,{fr}"),
+        ("Français,Anglais", "{fr},{en}"),
+        ("src_lang,tgt_lang,src,tgt", "fr,en,{fr},{en}"),
+        (",0,1", "7,{en},{fr}"),
+        ("French 法语,English 英文", "{fr},{en}"),
+        ("id,Notes,English,Translation", "1,a remark,{en},{fr}"),
+    ],
+)
+def test_a_file_that_states_its_languages_is_read_in_their_order(tmp_path, header, row):
+    content = "\n".join([header, *(row.format(en=en, fr=fr) for en, fr in FRENCH)])
+    assert read_pairs(saved(tmp_path, content), ("en", "fr")) == FRENCH
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Hanzi,Pinyin\n你好。,ni hao\n再见。,zai jian", "cannot tell which two columns"),
+        (
+            "en,zh,Hi.,你好。\nen,zh,Bye.,再见。\nen,zh,No.,不。\nen,ja,Cat.,猫。",
+            "line 4: this pair is in en . ja",
+        ),
+    ],
+)
+def test_a_column_that_is_not_in_the_language_is_refused(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read_pairs(saved(tmp_path, content))
+
+
+def test_pairs_above_a_row_of_languages_are_no_titles(tmp_path):
+    assert len(read_pairs(saved(tmp_path, "cat,猫\ndog,狗\nChinese,English\nbook,书"))) == 4
+
+
+def test_ankis_readings_and_gaps_are_no_part_of_the_text(tmp_path):
+    content = "#html:true\nI like {{c1::cats::pets}}.\t我喜欢<ruby>猫<rt>māo</rt></ruby>。"
+    assert read_pairs(saved(tmp_path, content)) == [("I like cats.", "我喜欢猫。")]
+
+
+def test_a_sentence_file_with_columns_between_semicolons_is_refused():
+    with pytest.raises(InputError, match="more than one column"):
+        read_sentences(Path("e.csv"), b"ID;Text\n1;I like cats.")
+    assert len(read_sentences(Path("e.csv"), b"I came; I saw.\nGood night.")) == 2

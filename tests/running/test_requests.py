@@ -54,3 +54,25 @@ def test_a_trace_has_the_gradients_that_a_nudge_finds(each):
     nudge = 0.005 * tensors[name].detach().std() * gradient / gradient.norm()
     up, down = (traced(edits={name: lambda x, sign=sign: x + sign * nudge})[1].detach() for sign in (1, -1))
     assert float(up - down) / 2 == pytest.approx(float((gradient * nudge).sum()), rel=0.05)
+
+
+def test_positions_and_patched_tensors_have_gradients_too(model):
+    run = model.run(TEXT)
+    for name, edits in (
+        ("encoder.embedding.positions", {}),
+        ("encoder.states", {"encoder.states": lambda _: run["encoder.states"]}),
+    ):
+        tensors = model.trace(run.source_ids, run.target_ids, edits=edits)
+        assert torch.autograd.grad(tensors["logits"][0, 0, 5], tensors[name])[0].any()
+
+
+def test_edits_that_make_nan_are_refused(model):
+    with pytest.raises(InputError, match="NaN"):
+        model.run(TEXT, edits={"encoder.0.self.masked_scores": lambda scores: scores - torch.inf})
+
+
+def test_rows_of_a_ranking_switch_heads_off_in_any_form(model):
+    table = model.rank_heads(run := model.run("Hi.", record=()))
+    heads = {model.run("Hi.", off=rows).switches.off for rows in (table[:1], table[:1].values, table.iloc[0])}
+    assert heads == {(tuple(table.iloc[0, :3]),)}
+    assert "logits" in run and "encoder.0.self.queries" not in run

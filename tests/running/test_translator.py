@@ -261,3 +261,37 @@ def test_a_later_format_is_refused(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"glassformer_format": 2}))
     with pytest.raises(InputError, match="newer"):
         glassformer.load(tmp_path)
+
+
+def test_a_sentence_in_the_language_asked_for_is_kept(model):
+    [cats, dogs] = (each.text for each in model.translate(["I like cats.", "我喜欢狗。"]))
+    mixed = ["I like cats. 我喜欢狗。"]
+    assert [model.translate(mixed, to=to)[0].text for to in ("zh", "en", None)] == [
+        f"{cats}我喜欢狗。",
+        f"I like cats. {dogs}",
+        f"{cats}{dogs}",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("I like cats\nYou like dogs", ["I like cats", "You like dogs"]),
+        ("I like cats\nand dogs. Go.", ["I like cats and dogs.", "Go."]),
+        ("我喜欢猫……你喜欢狗。", ["我喜欢猫......", "你喜欢狗。"]),
+    ],
+)
+def test_a_new_line_or_an_ellipsis_can_end_a_sentence(model, text, parts):
+    assert model.tokenizer.parts(text) == parts
+
+
+@pytest.mark.parametrize(
+    ("typed", "tidy"),
+    [("It is −5 degrees.", "It is -5 degrees."), ("妳好嗎？", "你好吗？"), ("2. Close it.", "2. close it.")],
+)
+def test_other_spellings_read_alike(model, typed, tidy):
+    assert model.read(typed) == model.read(tidy)
+
+
+def test_a_sign_that_has_no_piece_is_flagged(model):
+    assert model.translate(["我要1⅞杯水。"])[0].foreign
