@@ -13,17 +13,18 @@ from .errors import InputError
 if TYPE_CHECKING:
     from .core import Sampling, Switches
     from .model import Model, load
-    from .pictures.exports import export
+    from .pictures.exports import export, figure
     from .pictures.notebook import show, watch
     from .running.run import Run
 
-__all__ = ["InputError", "Model", "Run", "Sampling", "Switches", "export", "load", "show", "watch"]
+__all__ = ["InputError", "Model", "Run", "Sampling", "Switches", "export", "figure", "load", "show", "watch"]
 _HOMES = {
     "Model": "model",
     "Run": "running.run",
     "Sampling": "core",
     "Switches": "core",
     "export": "pictures.exports",
+    "figure": "pictures.exports",
     "load": "model",
     "show": "pictures.notebook",
     "watch": "pictures.notebook",

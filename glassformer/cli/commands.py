@@ -73,6 +73,7 @@ def export(arguments: Namespace) -> None:
         run,
         arguments.out,
         **options("kind", "layer", "head", "grid", "words", "measure", "hide_sinks", "lang"),
+        **options("width", "caption", "editable_text"),
     )
 
 

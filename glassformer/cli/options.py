@@ -53,7 +53,7 @@ def parser() -> argparse.ArgumentParser:
     export = commands.add_parser("export", help="a run as a page, a figure or numbers")
     export.add_argument("text")
     export.add_argument(
-        "-o", "--out", type=Path, required=True, help="a .html, .svg, .png, .csv or .npz file"
+        "-o", "--out", type=Path, required=True, help="a .html, .pdf, .svg, .png, .csv or .npz file"
     )
     export.add_argument("--kind", choices=["encoder", "decoder", "cross"], help="default: the model's last")
     export.add_argument("--layer", type=int, metavar="N", help="from 0 (default: a head worth seeing)")
@@ -65,6 +65,9 @@ def parser() -> argparse.ArgumentParser:
         "--hide-sinks", action="store_true", help="leave out the end token, and state its share"
     )
     export.add_argument("--lang", choices=["en", "zh"], default="en", help="of the labels")
+    export.add_argument("--width", type=float, metavar="INCHES", help="of a figure; its height follows")
+    export.add_argument("--no-caption", dest="caption", action="store_false", help="only the picture")
+    export.add_argument("--editable-text", action="store_true", help="in an SVG, text instead of outlines")
     export.add_argument("--to", metavar="zh|en", help="default: detected")
     export.add_argument("--target", help="force this output")
     export.add_argument("--max-new-tokens", type=int, metavar="N")

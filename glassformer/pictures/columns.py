@@ -16,11 +16,11 @@ def words(
     return Column("words", title, list(map(str, values)), head=head, foot=foot, options={"faint": faint})
 
 
-def numbers(title: str, values: Tensor, foot: str = "") -> Column:
+def numbers(title: str, values: Tensor, foot: str | float = "") -> Column:
     return Column("numbers", title, values, foot=foot)
 
 
-def bars(title: str, values: Tensor, colour: str, most: float = 1.0, foot: str = "") -> Column:
+def bars(title: str, values: Tensor, colour: str, most: float = 1.0, foot: str | float = "") -> Column:
     return Column("bars", title, values, most or 1.0, colour, foot=foot)
 
 
@@ -39,6 +39,10 @@ def strips(
     # A few outliers would wash out all the rest.
     limit = float(sizes.quantile(0.99)) or float(sizes.max()) or 1.0
     return Column("strips", title, shown, limit, head=head, foot=foot, options=options)
+
+
+def cell_text(cell: str | float) -> str:
+    return cell if isinstance(cell, str) else written(cell)
 
 
 def written(value: float) -> str:

@@ -1,7 +1,6 @@
 """A run's attention, read as a selection asks, as labelled maps."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import torch
@@ -22,8 +21,6 @@ from .badges import sinks_of
 from .panels import Map
 from .selection import Selection
 from .wording import Wording
-
-Layers = Mapping[str, Sequence[int]]  # by kind of attention
 
 
 class Reading(NamedTuple):
@@ -112,17 +109,20 @@ def _passed_on(run: Run, kind: str) -> list[Tensor]:
     return layers
 
 
-def head_maps(run: Run, selection: Selection, say: Wording, layers: Sequence[int] = ()) -> list[Map]:
-    """The head on show, or every head of these layers."""
-    reading = read_attention(run, selection, say)
-    heads = range(run.model.heads(selection.kind))
-    every = [replace(selection, layer=layer, head=head, mean=0) for layer in layers for head in heads]
-    return [reading.map(each, say) for each in every or [selection]]
-
-
-def all_layers(run: Run, kinds: Sequence[str]) -> Layers:
-    return {kind: range(run.model.layers(kind)) for kind in kinds}
+def head_maps(run: Run, selection: Selection, say: Wording) -> list[Map]:
+    """The head on show."""
+    return [read_attention(run, selection, say).map(selection, say)]
 
 
 def hidden_share(share: Tensor, say: Wording) -> str:
     return say("sinks.share", share=float(share))
+
+
+def row_labels(chart: Map) -> list[str]:
+    """A decoder's row reads one token and predicts the next."""
+    queries, predicted = chart.axes["queries"], chart.axes["predicted"]
+    return (
+        [f"{read} → {after}" for read, after in zip(queries, predicted, strict=True)]
+        if predicted
+        else queries
+    )

@@ -1,13 +1,11 @@
 """The same canvas in a notebook or a script: for a run, for any tensor, or for someone's own module."""
 
-import json
 import math
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import regex
@@ -19,84 +17,64 @@ from glassformer.explaining.watching import Captured, capture
 from glassformer.running.run import Run
 
 from .badges import usual_head
-from .canvas import SCRIPT, STYLE, canvas_settings
+from .panels import Grid, Map
 from .scene import Drawing
 from .scenes.attention import attention_scene, grid_drawing
 from .selection import Selection
-from .theme import THEMES
+from .web_page import Pane, web_page
 from .wording import Wording
 
 MOST_CELLS = 12_000_000  # BERT-base at 288 tokens; a notebook has no server to fetch a head from
-HERE = Path(__file__).parent
-PAGE = (HERE / "notebook.html").read_text("utf-8")
 CROSS = regex.compile(r"cross|multihead_attn|src_att|enc\w*_att", regex.I)
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Jupyter draws it. Anywhere else, write `html` to a file and open that."""
+    """Jupyter draws it. Anywhere else, `export` it."""
 
     scenes: dict[str, Drawing] = field(repr=False)
     say: Wording = field(repr=False)
-    attention: dict[str, Tensor] = field(default_factory=dict, repr=False)  # [layers, heads, queries, keys]
+    grids: dict[str, Grid] = field(default_factory=dict, repr=False)
     notes: list[str] = field(default_factory=list)
     output: Any = field(default=None, repr=False)
-    caption: str = ""
-    about: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def attention(self) -> dict[str, Tensor]:
+        """Each is [layers, heads, queries, keys]."""
+        return {name: torch.stack(list(grid.layers.values())) for name, grid in self.grids.items()}
 
     @property
     def html(self) -> str:
         """One page that needs no network."""
-        data = {
-            "scenes": self.scenes,
-            "settings": canvas_settings(self.say),
-            "notes": self.notes,
-            "caption": self.caption,
-            "about": self.about,
-        }
-        parts = {
-            "THEME": _theme(),
-            "STYLE": STYLE,
-            "SCRIPT": SCRIPT,
-            "DATA": json.dumps(data, ensure_ascii=False).replace("<", "\\u003c"),
-        }
-        return str(regex.sub(r"/\*(THEME|STYLE|SCRIPT|DATA)\*/", lambda slot: parts[slot[1]], PAGE))
+        return web_page([Pane(self.scenes)], self.say, notes=self.notes)
 
     def _repr_html_(self) -> str:
         style = "width:100%; height:640px; border:0"
         return f'<iframe title="Attention" srcdoc="{escape(self.html)}" style="{style}"></iframe>'
 
 
-def _theme() -> str:
-    """The dashboard's colours, under the names by which Streamlit gives them to the canvas."""
-    light, dark = (
-        "".join(f"--st-{name.replace('Color', '-color')}:{colour};" for name, colour in THEMES[mode].items())
-        for mode in ("light", "dark")
-    )
-    return f"body {{{light}}} @media (prefers-color-scheme: dark) {{ body {{{dark}}} }}"
-
-
 def run_html(run: Run) -> str:
     layer, head = usual_head(run, run.kinds[-1])
+    say = Wording("en")
     try:
-        return run_picture(run, Selection(run.kinds[-1], layer, head), Wording("en"))._repr_html_()
+        return Picture(every_kind(run, Selection(run.kinds[-1], layer, head), say), say)._repr_html_()
     except InputError as error:  # it was only displayed, which must not fail
         return f"<p>{escape(run.output)}</p><p>{escape(str(error))}</p>"
 
 
-def run_picture(run: Run, selection: Selection, say: Wording) -> Picture:
-    """Every kind of attention, with the selected one first."""
-    check_size([layer for kind in run.kinds for layer in run.layers(kind)])
+def every_kind(run: Run, selection: Selection, say: Wording) -> dict[str, Drawing]:
+    """A tab for each kind of attention, with the selected one first."""
+    check_run_size(run)
     selections = {selection.kind: selection} | {
         kind: replace(selection, kind=kind, layer=layer, head=head, row=-1, key=-1)
         for kind in run.kinds
         if kind != selection.kind
         for layer, head in [usual_head(run, kind)]
     }
-    scenes = {
-        say(f"kind.{kind}"): attention_scene(run, each, say, math.inf) for kind, each in selections.items()
+    return {
+        say(f"kind.{kind}"): dict(attention_scene(run, each, say, math.inf).drawing)
+        for kind, each in selections.items()
     }
-    return Picture({name: dict(scene.drawing) for name, scene in scenes.items()}, say)
 
 
 def show(
@@ -110,8 +88,8 @@ def show(
         (weights != 0).any(dim=1).any(dim=0), triangle
     )
     mask = triangle if is_causal else (weights != -torch.inf).any(dim=1).any(dim=0)
-    scene = _scene(weights, mask, tokens, tokens if key_tokens is None else key_tokens, say)
-    return Picture({"attention": scene}, say, {"attention": weights})
+    keys = tokens if key_tokens is None else key_tokens
+    return _picture([_grid("attention", weights, mask, tokens, keys, say)], say)
 
 
 def watch(
@@ -150,7 +128,7 @@ def watch(
             (each for each in lists if each is not None and len(each) == count), list(map(str, range(count)))
         )
 
-    scenes = {}
+    grids = []
     for name, weights in attention.items():
         is_cross, decodes = bool(CROSS.search(name)), "dec" in name.lower()
         mask = torch.stack([each.mask[0].any(dim=0) for each in groups[name]]).any(dim=0)
@@ -158,12 +136,12 @@ def watch(
             labels(weights.size(2), decodes or is_cross),
             labels(weights.size(3), decodes and not is_cross),
         )
-        scenes[name] = _scene(weights, mask, queries, keys, say)
+        grids.append(_grid(name, weights, mask, queries, keys, say))
     notes = [say(f"watch.{each.kind}", name=_every_layer(each.name), axis=each.axis) for each in mistakes]
     notes = list(dict.fromkeys(notes))
     for note in notes:  # a script has no picture to carry them
         warnings.warn(note, stacklevel=2)
-    return Picture(scenes, say, attention, notes, output)
+    return _picture(grids, say, notes=notes, output=output)
 
 
 def _label(token: object) -> str:
@@ -208,24 +186,41 @@ def _as_layers(attention: Any) -> Tensor:
     return weights.detach().float().cpu()
 
 
-def _scene(
-    weights: Tensor, mask: Tensor, queries: Sequence[str], keys: Sequence[str], say: Wording
-) -> Drawing:
+def _grid(
+    name: str, weights: Tensor, mask: Tensor, queries: Sequence[str], keys: Sequence[str], say: Wording
+) -> Grid:
     if (len(queries), len(keys)) != weights.shape[2:]:
         raise InputError(
             f"The attention has {weights.size(2)} queries and {weights.size(3)} keys, "
             f"but there are {len(queries)} tokens and {len(keys)} key tokens."
         )
-    check_size([weights])
+    _check_cells(weights.numel())
     names = {"kind": "given", "rows": say("rows.text"), "columns": say("columns.given"), "predicted": None}
     axes = names | {"queries": list(map(_label, queries)), "keys": list(map(_label, keys))}
-    scene = grid_drawing(list(weights), mask, axes) | {"text": " ".join(map(str, queries))}
-    if not 0 <= weights.min() <= weights.max() <= 1.000001:  # scores, say, and not weights
-        scene["limit"] = float(weights.nan_to_num(posinf=0, neginf=0).abs().max()) or 1
-    return scene
+    signed = not 0 <= weights.min() <= weights.max() <= 1.000001  # scores, say, and not weights
+    like = Map(name, weights[-1, 0], axes, say("canvas.value" if signed else "canvas.weight"), mask, signed)
+    return Grid(name, dict(enumerate(weights)), like)
 
 
-def check_size(tensors: Sequence[Tensor]) -> None:
-    if (cells := sum(tensor.numel() for tensor in tensors)) > MOST_CELLS:
+def _picture(grids: Sequence[Grid], say: Wording, **more: Any) -> Picture:
+    def drawing(grid: Grid) -> Drawing:
+        like = grid.like
+        assert like.mask is not None
+        return grid_drawing(list(grid.layers.values()), like.mask, like.axes) | {
+            "text": " ".join(like.axes["queries"]),
+            "selection": {"layer": len(grid.layers) - 1, "head": 0, "mean": 0},
+            "limit": grid.limit if like.signed else None,
+        }
+
+    named = {grid.kind: grid for grid in grids}
+    return Picture({name: drawing(grid) for name, grid in named.items()}, say, named, **more)
+
+
+def check_run_size(run: Run) -> None:
+    _check_cells(sum(layer.numel() for kind in run.kinds for layer in run.layers(kind)))
+
+
+def _check_cells(cells: int) -> None:
+    if cells > MOST_CELLS:
         sizes = {"cells": cells, "most": MOST_CELLS}
         raise InputError(Wording("en")("error.many_cells", **sizes), "many_cells", **sizes)

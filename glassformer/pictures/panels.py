@@ -1,7 +1,7 @@
 """The parts of a picture, as numbers and labels. The canvas, a figure and a table are all made from these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from torch import Tensor
@@ -10,7 +10,7 @@ from torch import Tensor
 @dataclass(frozen=True)
 class Map:
     title: str
-    values: Tensor  # [rows, columns]
+    values: Tensor  # [rows, columns]. Booleans, if it is the picture of a mask
     axes: dict[str, Any]
     quantity: str
     mask: Tensor | None = None
@@ -20,7 +20,21 @@ class Map:
     @property
     def limit(self) -> float:
         """Where the colour scale ends."""
-        return float(self.values.nan_to_num(neginf=0).abs().max()) or 1 if self.signed else 1
+        return float(self.values.nan_to_num(posinf=0, neginf=0).abs().max()) or 1 if self.signed else 1
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every head of some layers."""
+
+    kind: str
+    layers: Mapping[int, Tensor]  # by number, each [heads, queries, keys]
+    like: Map  # one of the heads. All share its labels and its mask
+    hidden: Tensor | None = None  # [layers, heads]: the share that went to the hidden sinks
+
+    @property
+    def limit(self) -> float:
+        return max(replace(self.like, values=layer).limit for layer in self.layers.values())
 
 
 @dataclass(frozen=True)
@@ -30,10 +44,10 @@ class Column:
     values: Sequence[str] | Tensor  # texts; or [rows]; or for strips [rows, dimensions]
     limit: float = 1.0  # where a bar or the colour scale ends
     colour: str = ""  # of its bars
-    shares: Sequence[float] = ()  # each guess's probability
+    shares: Sequence[float] = ()  # the number that goes with each text
     head: Column | str = ""  # a cell above the rows
-    foot: Column | str = ""
-    options: Mapping[str, Any] = field(default_factory=dict)  # for the canvas alone
+    foot: Column | str | float = ""
+    options: Mapping[str, Any] = field(default_factory=dict)  # such as `faint`, or the strips' `units`
 
 
 @dataclass(frozen=True)
@@ -43,7 +57,7 @@ class Ledger:
     title: str
     columns: Sequence[Column]
     hint: str = ""
-    options: Mapping[str, Any] = field(default_factory=dict)  # for the canvas alone
+    options: Mapping[str, Any] = field(default_factory=dict)  # such as the `chosen` row, and the `first`
 
 
 @dataclass(frozen=True)
@@ -64,4 +78,4 @@ class Tree:
     columns: Sequence[Sequence[Node]]
 
 
-type Panel = Map | Ledger | Tree
+type Panel = Map | Grid | Ledger | Tree

@@ -11,7 +11,7 @@ from torch import Tensor
 from glassformer.running.request import Request
 from glassformer.running.run import Run
 
-from .columns import written
+from .columns import cell_text, written
 from .panels import Column, Ledger, Map, Panel
 from .selection import Selection
 
@@ -31,6 +31,8 @@ class Scene:
     selection: Selection | None = None
     table: DataFrame | None = None  # its numbers, if it draws only some of them
     subject: str = ""  # what it is about, if not the run's text
+    name: str = ""  # which view it is: a key of [view] in wording.toml
+    remarks: Sequence[str] = ()  # what the drawing says in words, for a figure's caption
 
 
 def packed(tensor: Tensor) -> Drawing:
@@ -67,7 +69,7 @@ def drawn_ledger(ledger: Ledger) -> Drawing:
 def _drawn_column(column: Column) -> Drawing:
     drawing = {"kind": column.kind, "title": column.title, "values": column.values, **column.options}
     for name, cell in (("head", column.head), ("foot", column.foot)):
-        drawing[name] = cell if isinstance(cell, str) else _drawn_column(cell)
+        drawing[name] = _drawn_column(cell) if isinstance(cell, Column) else cell_text(cell)
     if not isinstance(column.values, Tensor):
         return drawing | {"shares": column.shares}
     if column.kind == "strips":

@@ -1,5 +1,6 @@
-"""A run to take home: a page, a figure, or its numbers. docs/api.md describes the formats."""
+"""What is on show, as a page, a figure, or its numbers. docs/api.md describes the formats."""
 
-from .files import FORMATS, contents, export
+from .api import export, figure
+from .files import FORMATS
 
-__all__ = ["FORMATS", "contents", "export"]
+__all__ = ["FORMATS", "export", "figure"]

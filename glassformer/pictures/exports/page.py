@@ -1,25 +1,45 @@
-"""One HTML file with the canvas, the run, and the Chinese glyphs that they need."""
+"""One HTML file with the scenes, what draws them, and the Chinese glyphs that they need."""
 
+import json
 from base64 import b64encode
-from dataclasses import replace
-from typing import Any
 
 import regex
 import uharfbuzz
 from noto_cjk_sans_otc import FONT_PATH
 
-from glassformer.running.run import Run
-
-from ..notebook import run_picture
-from ..selection import Selection
-from ..wording import Wording
+from ..notebook import every_kind
+from ..scene import Drawing, Scene
+from ..web_page import Pane, web_page
+from .provenance import heading, origin, provenance
+from .shown import Look, Shown
 
 SIMPLIFIED_CHINESE = 2  # the face's place in the font collection
 
 
-def page(run: Run, selection: Selection, say: Wording, about: dict[str, Any], caption: str) -> str:
-    html = replace(run_picture(run, selection, say), caption=caption, about=about).html
+def page(shown: Shown, look: Look) -> str:
+    origins = [origin(side, shown.say) * look.caption for side in shown.sides]
+    caption, captions = ("", origins) if len(origins) > 1 else (origins[0], [""] * len(shown.scenes))
+    panes = [Pane(_tabs(scene, shown), own) for scene, own in zip(shown.scenes, captions, strict=True)]
+    notes = shown.picture.notes if shown.picture else []
+    html = web_page(panes, shown.say, heading(shown) * look.caption, caption, notes, provenance(shown))
     return html.replace("/*FONT*/", _font("".join(regex.findall(r"[\u2e80-\U0010ffff]", html))), 1)
+
+
+def _tabs(scene: Scene, shown: Shown) -> dict[str, Drawing]:
+    if not isinstance(scene.drawing, dict):
+        chart = json.loads(scene.drawing.to_json())
+        chart["layout"].pop("template", None)  # Streamlit's has stand-ins for colours. The page has its own
+        return {scene.name: chart | {"type": "chart"}}
+    if not shown.is_attention:
+        return {scene.name: scene.drawing}
+    assert scene.selection
+    if shown.picture:
+        kind = scene.selection.kind
+        return {kind: scene.drawing} | {
+            name: each for name, each in shown.picture.scenes.items() if name != kind
+        }
+    assert scene.run
+    return every_kind(scene.run, scene.selection, shown.say)
 
 
 def _font(characters: str) -> str:

@@ -75,4 +75,4 @@ def attention_scene(run: Run, selection: Selection, say: Wording, most_cells: fl
     if selection.measure == "norms":
         texts = say.section("canvas")
         drawing["mean_is"] = {f"mean{part}": texts[f"sum{part}"] for part in ("", "_name", "_detail")}
-    return Scene(drawing, [shown], run, selection)
+    return Scene(drawing, [shown], run, selection, name="attention")

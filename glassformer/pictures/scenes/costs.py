@@ -38,5 +38,6 @@ def cost_scene(costs: Sequence[Comparison], say: Wording, stacked: bool) -> Scen
             height=440,
             hovermode="x unified",
             legend={"orientation": "h", "y": 1.07, "yanchor": "bottom"},
-        )
+        ),
+        name="sparse",
     )

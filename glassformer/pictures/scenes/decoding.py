@@ -49,10 +49,12 @@ def decoding_scene(run: Run, selection: Selection, say: Wording) -> Scene:
         "selection": {"step": step},
     }
     title = f"{say('canvas.step_of', step=step + 1, steps=len(steps))}: {say('canvas.candidates')}"
-    so_far = _first_rows(looks, run.first_step + step + 1)
-    return Scene(
-        drawing, [*filter(None, [tree]), _as_ledger(title, steps[step], say), so_far], run, selection
-    )
+    looks = replace(looks, title=say("canvas.looks" if run.source_ids else "canvas.looks_back"))
+    mask = run.mask("decoder")
+    growing = Map(say("canvas.growing_mask"), mask, axes_of(run, "decoder", say), say("canvas.open"), mask)
+    so_far = [_first_rows(each, run.first_step + step + 1) for each in (looks, growing)]
+    panels = [*filter(None, [tree]), _as_ledger(title, steps[step], say), *so_far]
+    return Scene(drawing, panels, run, selection, name="decoding")
 
 
 def fill_in_scene(run: Run, selection: Selection, say: Wording) -> Scene:
@@ -67,7 +69,8 @@ def fill_in_scene(run: Run, selection: Selection, say: Wording) -> Scene:
     guesses = [
         _as_ledger(say("canvas.blank", number=n), blank, say) for n, blank in enumerate(blanks, start=1)
     ]
-    return Scene(drawing | {"blanks": blanks}, [*guesses, looks], run, selection)
+    looks = replace(looks, title=say("canvas.looks_around"))
+    return Scene(drawing | {"blanks": blanks}, [*guesses, looks], run, selection, name="fill_in")
 
 
 def _candidates(
@@ -98,13 +101,13 @@ def _candidates(
 
 def _as_ledger(title: str, step: Drawing, say: Wording) -> Ledger:
     candidates = step["candidates"]
-    columns = [words(say("chart.token"), [each["label"] + " ✓" * each["chosen"] for each in candidates])]
+    columns = [words(say("chart.token"), [each["label"] for each in candidates], foot=say("export.others"))]
     for name in ("probability", "chance"):
         if candidates[0][name] is not None:
-            columns.append(
-                bars(say(f"chart.{name}"), torch.tensor([each[name] for each in candidates]), "green")
-            )
-    return Ledger(title, columns)
+            values = torch.tensor([each[name] for each in candidates])
+            rest = step["rest"] if name == "probability" else ""
+            columns.append(bars(say(f"chart.{name}"), values, "green", foot=rest))
+    return Ledger(title, columns, options={"chosen": [each["chosen"] for each in candidates].index(True)})
 
 
 def _first_rows(looks: Map, count: int) -> Map:

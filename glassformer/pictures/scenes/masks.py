@@ -75,7 +75,7 @@ def masks_scene(padded: Padded, selection: Selection, say: Wording) -> Scene:
     axes, mask, score = axes_of(run, kind, say), run.mask(kind), say("canvas.score")
     stages = [
         Map(say("formula.usual" if is_scaled else "formula.unscaled"), scores, axes, score, signed=True),
-        Map(say("canvas.stage_mask"), mask.float(), axes, say("canvas.open"), mask),
+        Map(say("canvas.stage_mask"), mask, axes, say("canvas.open"), mask),
         Map(say("canvas.stage_masked_scores"), masked, axes, score, mask, signed=True),
         Map(say("canvas.stage_weights"), weights, axes, say("canvas.weight"), mask),
     ]
@@ -94,4 +94,5 @@ def masks_scene(padded: Padded, selection: Selection, say: Wording) -> Scene:
         "masked_scores": packed(masked),
         "weights": packed(weights),
     }
-    return Scene(drawing, stages, run, replace(selection.raw, mean=0))
+    beside = [say("export.beside", text=each.text) for each in padded.batch if each is not run]
+    return Scene(drawing, stages, run, replace(selection.raw, mean=0), name="masks", remarks=beside)

@@ -68,8 +68,11 @@ def position_scenes(run: Run, chosen: Sinusoids, say: Wording) -> list[Scene]:
         case "similarity":
             charts = [similarity_map(table, say), similarity_rows(table, say)]
         case _:
-            return [Scene(embedding_sum(run, say), run=run)]
-    return list(map(Scene, charts))
+            return [Scene(embedding_sum(run, say), run=run, name="positions_sum")]
+    subject = say("export.sinusoids", width=chosen.width, length=chosen.length, base=chosen.base)
+    if chosen.picture == "own":
+        subject = f"{run.model.name} · {subject}"
+    return [Scene(chart, subject=subject, name=f"positions_{chosen.picture}") for chart in charts]
 
 
 def waves(table: Tensor, dimensions: Sequence[int], say: Wording) -> go.Figure:

@@ -39,7 +39,7 @@ def learning_curves(runs: Mapping[str, Sequence[Report]], say: Wording) -> Scene
             figure.update_xaxes(range=[0, reports[0]["of"]])
     figure.update_xaxes(title=say("curve.step"), row=2).update_yaxes(rangemode="tozero")
     figure.update_yaxes(range=[0, 1.03], tickformat=".0%", row=1, col=2)
-    return _titled(figure)
+    return _titled(figure, "train")
 
 
 def race_chart(reports: Sequence[Report], say: Wording) -> Scene:
@@ -56,10 +56,10 @@ def race_chart(reports: Sequence[Report], say: Wording) -> Scene:
             figure.add_trace(line.update(legendgroup=name, showlegend=column == 1, marker_size=10), 1, column)
     figure.update_xaxes(title=say("curve.length"), rangemode="tozero").update_yaxes(rangemode="tozero")
     figure.update_yaxes(range=[0, 1.03], tickformat=".0%", col=1)
-    return _titled(figure)
+    return _titled(figure, "race")
 
 
-def _titled(figure: go.Figure) -> Scene:
+def _titled(figure: go.Figure, name: str) -> Scene:
     return Scene(
         finished(
             figure,
@@ -67,7 +67,8 @@ def _titled(figure: go.Figure) -> Scene:
             hovermode="x unified",
             showlegend=True,
             legend={"orientation": "h", "y": 1.06, "yanchor": "bottom"},
-        )
+        ),
+        name=name,
     )
 
 
@@ -97,7 +98,8 @@ def film_scene(runs: Mapping[str, Sequence[Report]], say: Wording, version: int)
             torch.tensor(runs[each["title"]][-1]["attention"]),
             each["axes"],
             say("canvas.film_legend"),
+            footer=say("canvas.after_steps", step=each["frames"][-1]["step"]),
         )
         for each in films
     ]
-    return Scene({"type": "film", "films": films, "version": version}, last_frames)
+    return Scene({"type": "film", "films": films, "version": version}, last_frames, name="train")

@@ -59,7 +59,8 @@ def what_if_scene(
             "badges": switch_badges(run, selection.kind, say),
             "click": click,
         }
-    return Scene(drawing, [*maps, *([_as_ledger(chances, say)] if chances else [])], run, selection)
+    panels = [*maps, *([_as_ledger(chances, say)] if chances else [])]
+    return Scene(drawing, panels, run, selection, name="what_if", remarks=drawing["findings"])
 
 
 def _places_after(before: Run, after: Run) -> Tensor:

@@ -98,8 +98,8 @@ def _row(worked: Worked, keys: list[str], size: int, say: Wording) -> list[Colum
         *([numbers(scaling, unmasked)] if scaling else []),
         *([numbers(say("inside.bias"), unmasked)] if worked.bias is not None else []),
         *([numbers(say("inside.mask"), worked.scores)] if is_masked else []),
-        numbers(say("inside.power"), worked.powers, foot=written(float(worked.powers.sum()))),
-        bars(say("inside.weight"), worked.weights, "blue", foot=written(float(worked.weights.sum()))),
+        numbers(say("inside.power"), worked.powers, foot=float(worked.powers.sum())),
+        bars(say("inside.weight"), worked.weights, "blue", foot=float(worked.weights.sum())),
         strips(say("inside.values"), worked.values, whole=True),
         strips(
             say("inside.weighted"),

@@ -51,4 +51,5 @@ def block_scene(
         ledgers = getattr(blocks, block)()
     ledgers = [each for each in ledgers if asides or not each.options.get("aside")]
     drawing |= {"type": "ledgers", "ledgers": list(map(drawn_ledger, ledgers))}
-    return Scene(drawing, [*maps, *ledgers], run, replace(selection.raw, mean=0))
+    name = f"inside_{block.removeprefix('last_')}"
+    return Scene(drawing, [*maps, *ledgers], run, replace(selection.raw, mean=0), name=name)

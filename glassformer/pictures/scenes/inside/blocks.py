@@ -1,6 +1,6 @@
 """The ledgers of the blocks that treat each token on its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ from glassformer.core import (
 )
 from glassformer.running.run import Run
 
-from ...columns import DIMENSIONS, bars, numbers, strips, words, written
+from ...columns import DIMENSIONS, bars, numbers, strips, words
 from ...panels import Column, Ledger
 from ...selection import Selection
 from ...wording import Wording
@@ -76,7 +76,8 @@ class Blocks:
             labels = [
                 f"{tokenizer.label(token)} {share:.2f}" for token, share in zip(tokens, shares, strict=True)
             ]
-            columns.append(words("" if rank else say("inside.neighbours"), labels, faint=True))
+            column = words("" if rank else say("inside.neighbours"), labels, faint=True)
+            columns.append(replace(column, shares=shares))
         return [self.by_token(say("inside.tokens_title"), columns)]
 
     def embedding(self) -> list[Ledger]:
@@ -177,7 +178,7 @@ class Blocks:
         softmax = [
             words("", [self.run.tokenizer.label(token) for token in top.indices.tolist()], foot="Σ"),
             numbers(say("inside.logit"), top.values),
-            numbers(say("inside.logit_power"), powers[top.indices], foot=written(float(powers.sum()))),
+            numbers(say("inside.logit_power"), powers[top.indices], foot=float(powers.sum())),
             bars(say("inside.probability"), probabilities, "green"),
         ]
         stack, guesses = self.selection.stack, []

@@ -1,0 +1,123 @@
+"""A whole figure: every panel of every scene, and a caption under them."""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from ...panels import Grid, Ledger, Map, Tree
+from ...scene import Scene
+from ..provenance import heading, kind_name, origin, provenance
+from ..shown import Look, Shown
+from .charts import chart_block
+from .layout import BETWEEN_ROWS, draw_row, least_width, natural_width, rows_of
+from .ledgers import ledger_blocks
+from .lettering import FAMILIES, USUAL, is_latin
+from .maps import grid_block, map_block
+from .sheet import FAINT, INK, Block, Sheet
+from .trees import tree_block
+
+STYLE = {
+    "font.family": FAMILIES,
+    "font.size": USUAL,
+    "text.color": INK,
+    "text.parse_math": False,
+    "text.hinting": "none",  # so that a text is as long in every format
+    "hatch.linewidth": 0.4,
+    "axes.linewidth": 0.4,
+    "axes.edgecolor": FAINT,
+    "xtick.major.width": 0.4,
+    "ytick.major.width": 0.4,
+    "xtick.color": INK,
+    "ytick.color": INK,
+}
+PAGE, BORDER, LEAST_CAPTION = 7.4, 0.06, 3.4  # inches
+DPI = 300
+_one_at_a_time = RLock()  # Matplotlib's settings and fonts are shared by all threads
+
+
+def saved(shown: Shown, look: Look, form: str) -> bytes:
+    about, file = json.dumps(provenance(shown)), io.BytesIO()
+    metadata: dict[str, dict[str, Any]] = {
+        "png": {"Description": about},
+        "svg": {"Description": about, "Date": None},
+        "pdf": {"Subject": about, "Title": heading(shown), "CreationDate": None},
+    }
+    with _styled():
+        figure = drawn(shown, look)
+        mpl.rcParams["svg.fonttype"] = "none" if look.editable_text else "path"
+        # Publishers ask for TrueType, but Matplotlib can embed the Chinese font only as Type 3.
+        is_all_latin = is_latin("".join({*"".join(text.get_text() for text in figure.findobj(Text))}))
+        mpl.rcParams["pdf.fonttype"] = 42 if is_all_latin else 3
+        figure.savefig(file, format=form, dpi=DPI, metadata=metadata[form])
+    return file.getvalue()
+
+
+def drawn(shown: Shown, look: Look) -> Figure:
+    with _styled():
+        marks = ["(a) ", "(b) "] if len(shown.sides) > 1 else [""] * len(shown.scenes)
+        blocks = [
+            block
+            for scene, mark in zip(shown.scenes, marks, strict=True)
+            for block in _blocks(shown, scene, mark)
+        ]
+        least = max(block.least for block in blocks)
+        if look.width:  # what cannot be squeezed into it is drawn smaller
+            scale = min(1, look.width / (least + 2 * BORDER))
+            width = look.width / scale - 2 * BORDER
+        else:
+            scale, width = 1, _usual_width(shown, blocks)
+        sheet, top = Sheet(scale), BORDER
+        for row in rows_of(blocks, width):
+            top = draw_row(sheet, row, BORDER, top, width) + BETWEEN_ROWS
+        bottom = _caption(sheet, shown, marks, top - 0.08, width) if look.caption else top - BETWEEN_ROWS
+        return sheet.finished(width + 2 * BORDER, bottom + BORDER)
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    """From Matplotlib's defaults, since a user's own settings would undo what is measured here."""
+    with _one_at_a_time, mpl.rc_context():
+        mpl.rcdefaults()
+        mpl.rcParams.update(STYLE)  # type: ignore[arg-type]
+        yield
+
+
+def _blocks(shown: Shown, scene: Scene, mark: str) -> Iterator[Block]:
+    say, prefix = shown.say, mark + kind_name(scene, shown.say) + " · " if shown.is_attention else ""
+    if not isinstance(scene.drawing, dict):
+        yield chart_block(scene.drawing)
+    for panel in scene.panels:
+        match panel:
+            case Map():
+                yield map_block(panel, prefix + panel.title)
+            case Grid():
+                yield grid_block(panel, prefix + say("export.every"), say)
+            case Ledger():
+                yield from ledger_blocks(panel, say)
+            case Tree():
+                yield tree_block(panel, say)
+
+
+def _usual_width(shown: Shown, blocks: list[Block]) -> float:
+    """A page's, unless less will do. It is more for a large panel, or to keep the first two side by side."""
+    page = max(PAGE, *(block.least for block in blocks), natural_width(blocks) * (len(blocks) == 1))
+    panels = [panel for scene in shown.scenes for panel in scene.panels]
+    if len(panels) > 1 and all(isinstance(panel, Map) for panel in panels[:2]):
+        page = max(page, least_width(blocks[:2]))
+    return max(LEAST_CAPTION, min(page, max(map(natural_width, rows_of(blocks, page)))))
+
+
+def _caption(sheet: Sheet, shown: Shown, marks: list[str], top: float, width: float) -> float:
+    top = sheet.paragraph(BORDER, top, width, heading(shown), USUAL, color=INK)
+    origins = [mark + origin(side, shown.say) for mark, side in zip(marks, shown.sides, strict=False)]
+    remarks = [remark for scene in shown.scenes for remark in scene.remarks]
+    for text in (*origins, *remarks, *(shown.picture.notes if shown.picture else ())):
+        top = sheet.paragraph(BORDER, top, width, text, most=5)
+    return top
