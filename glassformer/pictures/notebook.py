@@ -17,7 +17,7 @@ from glassformer.explaining.watching import Captured, capture
 from glassformer.running.run import Run
 
 from .badges import usual_head
-from .panels import Grid, Map
+from .panels import Grid, Map, largest
 from .scene import Drawing
 from .scenes.attention import attention_scene, grid_drawing
 from .selection import Selection
@@ -198,7 +198,8 @@ def _grid(
     names = {"kind": "given", "rows": say("rows.text"), "columns": say("columns.given"), "predicted": None}
     axes = names | {"queries": list(map(_label, queries)), "keys": list(map(_label, keys))}
     signed = not 0 <= weights.min() <= weights.max() <= 1.000001  # scores, say, and not weights
-    like = Map(name, weights[-1, 0], axes, say("canvas.value" if signed else "canvas.weight"), mask, signed)
+    quantity = say("canvas.value" if signed else "canvas.weight")
+    like = Map(name, weights[-1, 0], axes, quantity, mask, signed, shared_limit=largest(weights))
     return Grid(name, dict(enumerate(weights)), like)
 
 
@@ -209,7 +210,7 @@ def _picture(grids: Sequence[Grid], say: Wording, **more: Any) -> Picture:
         return grid_drawing(list(grid.layers.values()), like.mask, like.axes) | {
             "text": " ".join(like.axes["queries"]),
             "selection": {"layer": len(grid.layers) - 1, "head": 0, "mean": 0},
-            "limit": grid.limit if like.signed else None,
+            "limit": like.limit if like.signed else None,
         }
 
     named = {grid.kind: grid for grid in grids}

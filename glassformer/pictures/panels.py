@@ -1,7 +1,7 @@
 """The parts of a picture, as numbers and labels. The canvas, a figure and a table are all made from these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from torch import Tensor
@@ -16,11 +16,17 @@ class Map:
     mask: Tensor | None = None
     signed: bool = False  # or else the values run from 0 to 1
     footer: str = ""
+    shared_limit: float = 0  # of a signed scale, if other maps have the same
 
     @property
     def limit(self) -> float:
         """Where the colour scale ends."""
-        return float(self.values.nan_to_num(posinf=0, neginf=0).abs().max()) or 1 if self.signed else 1
+        return self.shared_limit or largest(self.values) if self.signed else 1
+
+
+def largest(values: Tensor) -> float:
+    """The size of the largest finite one; or 1, if all are 0."""
+    return float(values.nan_to_num(posinf=0, neginf=0).abs().max()) or 1
 
 
 @dataclass(frozen=True)
@@ -29,12 +35,8 @@ class Grid:
 
     kind: str
     layers: Mapping[int, Tensor]  # by number, each [heads, queries, keys]
-    like: Map  # one of the heads. All share its labels and its mask
+    like: Map  # one of the heads. All share its labels, its mask and its scale
     hidden: Tensor | None = None  # [layers, heads]: the share that went to the hidden sinks
-
-    @property
-    def limit(self) -> float:
-        return max(replace(self.like, values=layer).limit for layer in self.layers.values())
 
 
 @dataclass(frozen=True)

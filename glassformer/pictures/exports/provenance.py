@@ -75,10 +75,24 @@ def kind_name(scene: Scene, say: Wording) -> str:
 
 
 def origin(scene: Scene, say: Wording) -> str:
-    """The model, the text, and all that was done to them."""
+    """The model, all that was done to it, and the text. That comes last, since a long one is cut short."""
     if not (run := scene.run):
         return scene.subject
     text = " | ".join(filter(None, (run.text, run.pair)))
-    parts = [run.model.name, scene.subject or text + f" → {run.output}" * (run.output not in ("", run.text))]
-    parts += [_decoding(run)] * (_decoding(run) != "greedy")
-    return " · ".join([*parts, *switch_tags(run.switches, say), *(name for name, _ in run.request.edits)])
+    text += f" → {run.output.strip()}" * (run.output not in ("", run.text))
+    edited = [name for name, _ in run.request.edits]
+    changes = [*_departures(run, say), *switch_tags(run.switches, say), *edited]
+    return " · ".join([run.model.name, *changes, scene.subject or text])
+
+
+def _departures(run: Run, say: Wording) -> list[str]:
+    """From plain greedy decoding."""
+    request = run.request
+    if request.target is not None:
+        return [say("how.target")]
+    found = {
+        f"{say('how.beam')} ({request.beam})": request.beam > 1,
+        f"{say('how.sample')}: {request.sampling}": request.sampling,
+        say("how.force"): run.forced,
+    }
+    return [name for name, is_so in found.items() if is_so]

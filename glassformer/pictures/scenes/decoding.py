@@ -111,9 +111,12 @@ def _as_ledger(title: str, step: Drawing, say: Wording) -> Ledger:
 
 
 def _first_rows(looks: Map, count: int) -> Map:
-    axes = looks.axes | {name: looks.axes[name][:count] for name in ("queries", "predicted")}
-    mask = None if looks.mask is None else looks.mask[:count]
-    return replace(looks, values=looks.values[:count], axes=axes, mask=mask)
+    """With only the keys that they have reached."""
+    assert looks.mask is not None
+    keys = count if not looks.mask[:count, count:].any() and looks.axes["kind"] == "decoder" else None
+    axes = {name: looks.axes[name][:count] for name in ("queries", "predicted")}
+    axes = looks.axes | axes | {"keys": looks.axes["keys"][:keys]}
+    return replace(looks, values=looks.values[:count, :keys], axes=axes, mask=looks.mask[:count, :keys])
 
 
 def _tree(run: Run, say: Wording) -> Tree | None:

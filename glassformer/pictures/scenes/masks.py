@@ -12,7 +12,7 @@ from glassformer.running.run import Run
 from glassformer.running.switching import removable_parts
 
 from ..maps import axes_of
-from ..panels import Map
+from ..panels import Map, largest
 from ..scene import Rerun, Scene, packed
 from ..selection import Selection
 from ..wording import Wording
@@ -76,7 +76,7 @@ def masks_scene(padded: Padded, selection: Selection, say: Wording) -> Scene:
     stages = [
         Map(say("formula.usual" if is_scaled else "formula.unscaled"), scores, axes, score, signed=True),
         Map(say("canvas.stage_mask"), mask, axes, say("canvas.open"), mask),
-        Map(say("canvas.stage_masked_scores"), masked, axes, score, mask, signed=True),
+        Map(say("canvas.stage_masked_scores"), masked, axes, score, mask, True, shared_limit=largest(scores)),
         Map(say("canvas.stage_weights"), weights, axes, say("canvas.weight"), mask),
     ]
     padding = f"{'decoder' if kind == 'decoder' else 'encoder'}.padding_mask"

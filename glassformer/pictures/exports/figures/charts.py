@@ -74,7 +74,7 @@ def _categories(trace: Any, axis: str) -> list[str]:
 
 def _plot(sheet: Sheet, axes: Axes, plot: Plot, across: float, down: float) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(max(2, int(across * 1.7)), integer=True, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_locator(MaxNLocator(max(3, int(down * 2.5)), steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(max(4, int(down * 3)), steps=[1, 2, 5, 10]))
     for trace in plot.traces:
         if trace.type == "heatmap":
             _heatmap(axes, trace, down)
@@ -146,4 +146,4 @@ def _legend(sheet: Sheet, chart: Figure, left: float, top: float, width: float) 
         sheet.figure.add_artist(sample)
         sheet.text(x + 0.3, y, name, USUAL)
         x += 0.48 + length(name)
-    return top + line_height() * bool(named)
+    return top + (line_height() + 0.04) * bool(named)

@@ -20,7 +20,7 @@ from .layout import BETWEEN_ROWS, draw_row, least_width, natural_width, rows_of
 from .ledgers import ledger_blocks
 from .lettering import FAMILIES, USUAL, is_latin
 from .maps import grid_block, map_block
-from .sheet import FAINT, INK, Block, Sheet
+from .sheet import FAINT, INK, PAGE, Block, Sheet
 from .trees import tree_block
 
 STYLE = {
@@ -37,7 +37,8 @@ STYLE = {
     "xtick.color": INK,
     "ytick.color": INK,
 }
-PAGE, BORDER, LEAST_CAPTION = 7.4, 0.06, 3.4  # inches
+BORDER, LEAST_CAPTION = 0.06, 3.4  # inches
+LEAST_SCALE = 0.6  # text is shrunk no further just to keep two maps in a row
 DPI = 300
 _one_at_a_time = RLock()  # Matplotlib's settings and fonts are shared by all threads
 
@@ -67,12 +68,8 @@ def drawn(shown: Shown, look: Look) -> Figure:
             for scene, mark in zip(shown.scenes, marks, strict=True)
             for block in _blocks(shown, scene, mark)
         ]
-        least = max(block.least for block in blocks)
-        if look.width:  # what cannot be squeezed into it is drawn smaller
-            scale = min(1, look.width / (least + 2 * BORDER))
-            width = look.width / scale - 2 * BORDER
-        else:
-            scale, width = 1, _usual_width(shown, blocks)
+        width = _layout_width(shown, blocks, look.width)
+        scale = look.width / (width + 2 * BORDER) if look.width else 1
         sheet, top = Sheet(scale), BORDER
         for row in rows_of(blocks, width):
             top = draw_row(sheet, row, BORDER, top, width) + BETWEEN_ROWS
@@ -96,7 +93,7 @@ def _blocks(shown: Shown, scene: Scene, mark: str) -> Iterator[Block]:
     for panel in scene.panels:
         match panel:
             case Map():
-                yield map_block(panel, prefix + panel.title)
+                yield map_block(panel, prefix + panel.title, say)
             case Grid():
                 yield grid_block(panel, prefix + say("export.every"), say)
             case Ledger():
@@ -105,12 +102,14 @@ def _blocks(shown: Shown, scene: Scene, mark: str) -> Iterator[Block]:
                 yield tree_block(panel, say)
 
 
-def _usual_width(shown: Shown, blocks: list[Block]) -> float:
-    """A page's, unless less will do. It is more for a large panel, or to keep the first two side by side."""
-    page = max(PAGE, *(block.least for block in blocks), natural_width(blocks) * (len(blocks) == 1))
+def _layout_width(shown: Shown, blocks: list[Block], asked: float | None) -> float:
+    """If this is more than was asked for, all is drawn smaller. Two maps stand side by side if they can."""
     panels = [panel for scene in shown.scenes for panel in scene.panels]
-    if len(panels) > 1 and all(isinstance(panel, Map) for panel in panels[:2]):
-        page = max(page, least_width(blocks[:2]))
+    is_pair = len(panels) > 1 and all(isinstance(panel, Map) for panel in panels[:2])
+    least, pair = max(block.least for block in blocks), least_width(blocks[:2]) * is_pair
+    if asked:
+        return max(asked - 2 * BORDER, least, pair * (pair * LEAST_SCALE < asked))
+    page = max(PAGE, least, pair, natural_width(blocks) * (len(blocks) == 1))
     return max(LEAST_CAPTION, min(page, max(map(natural_width, rows_of(blocks, page)))))
 
 

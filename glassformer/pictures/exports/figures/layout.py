@@ -8,11 +8,9 @@ GUTTER, BETWEEN_ROWS = 0.22, 0.22  # inches
 
 
 def rows_of(blocks: Sequence[Block], width: float) -> list[list[Block]]:
-    """As few rows as will do, and then as even: four maps make two and two, not three and one."""
     rows = _filled(blocks, width)
-    while (width := width - 0.1) > 0 and len(narrower := _filled(blocks, width)) == len(rows):
-        rows = narrower
-    return rows
+    # Four panels make two and two, not three and one.
+    return [rows[0][:2], [rows[0][2], *rows[1]]] if _is_lopsided(rows, width) else rows
 
 
 def natural_width(row: Sequence[Block]) -> float:
@@ -33,6 +31,10 @@ def draw_row(sheet: Sheet, row: Sequence[Block], left: float, top: float, width:
         bottom = max(bottom, block.draw(sheet, left, top, own))
         left += own + GUTTER
     return bottom
+
+
+def _is_lopsided(rows: list[list[Block]], width: float) -> bool:
+    return list(map(len, rows)) == [3, 1] and least_width([rows[0][2], *rows[1]]) <= width
 
 
 def _filled(blocks: Sequence[Block], width: float) -> list[list[Block]]:

@@ -12,7 +12,7 @@ from ...panels import Column, Ledger
 from ...theme import colour
 from ...wording import Wording
 from .lettering import SMALL, TITLE, USUAL, WORD, length, line_height, shortened, wrapped
-from .sheet import EDGE, FAINT, INK, Block, Sheet, shading, widest
+from .sheet import EDGE, FAINT, INK, PAGE, Block, Sheet, shading, widest
 
 ROW, GAP, BAR, LONGEST_WORD = 0.155, 0.1, 0.55, 1.3  # inches
 LEAST_STRIP, NATURAL_STRIP = 0.9, 2.2
@@ -88,7 +88,7 @@ def _block(ledger: Ledger) -> Block:
             bottom = sheet.paragraph(left, bottom, width, text)
         return bottom
 
-    natural = least + strips * (NATURAL_STRIP - LEAST_STRIP)
+    natural = max(least, min(PAGE, least + strips * (NATURAL_STRIP - LEAST_STRIP)))
     return Block(
         max(least, min(2, length(ledger.title, TITLE))),
         max(natural, min(3, length(ledger.title, TITLE))),
@@ -174,5 +174,7 @@ def _scales(
             for step in range(9):
                 sheet.box(left + 0.035 * step, top + 0.04, 0.036, 0.06, color=ramp(step / 8))
             sheet.text(left + 0.36, top + 0.07, f"±{column.limit:.3g}", SMALL, color=FAINT)
+            if isinstance(head := column.head, Column):
+                sheet.text(left + 0.75, top + 0.07, f"({head.title}: ±{head.limit:.3g})", SMALL, color=FAINT)
         left += width + GAP
     return top + 0.16

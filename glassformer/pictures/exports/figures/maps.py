@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,14 +20,16 @@ from .sheet import COLOUR_BAR, FAINT, INK, Block, Sheet, shading, widest
 
 CELL, LABEL, LONGEST_LABEL = 0.26, 0.115, 1.6  # inches
 AXIS_NAME = 0.2  # the room that one takes
+HATCHING: dict[str, Any] = {"hatch": "//////", "fill": False, "color": SLATE, "linewidth": 0, "zorder": -1}
+OPEN = "#a6b1c8"  # slate, as it shows on white
 MOST_WRITTEN = 170  # of a map with more cells, the numbers would be clutter
 
 
-def map_block(chart: Map, title: str) -> Block:
+def map_block(chart: Map, title: str, say: Wording) -> Block:
     (rows, columns), is_mask = chart.values.shape, chart.values.numpy().dtype == bool
     queries, keys = _labels(chart)
     margin = AXIS_NAME + widest(queries) + 0.05
-    around = margin + (0.05 if is_mask else COLOUR_BAR)
+    around = margin + COLOUR_BAR
     longest = max(rows, columns)
     least = min(max(LABEL, 1.2 / longest), CELL, 5 / longest)
     natural = min(max(LABEL * 1.1, 3.6 / longest), CELL * 1.3, 9 / longest)
@@ -39,7 +42,9 @@ def map_block(chart: Map, title: str) -> Block:
         axes, shades = sheet.axes(*body), _mask_shading() if is_mask else shading(chart.signed, chart.limit)
         mask = None if chart.mask is None else chart.mask.numpy()
         _paint(axes, chart.values.numpy().astype(np.float32), mask, shades)
-        if not is_mask:
+        if is_mask:
+            _mask_legend(sheet, body[0] + body[2] + 0.07, top, say)
+        else:
             sheet.colour_bar(body[0] + body[2], top, body[3], shades, chart.quantity)
             if cell >= CELL * 0.85 and rows * columns <= MOST_WRITTEN:
                 _write_values(sheet, axes, chart)
@@ -73,11 +78,11 @@ def grid_block(grid: Grid, title: str, say: Wording) -> Block:
         cell = min(natural, (width - margin - after) / across)
         top = sheet.title(left + margin, top, width - margin, title) + line_height()
         body = left + margin, top, cell * across, cell * down
-        axes, shades = sheet.axes(*body), shading(like.signed, grid.limit)
+        axes, shades = sheet.axes(*body), shading(like.signed, like.limit)
         axes.set_frame_on(False)
         values = np.stack([layer.numpy() for layer in grid.layers.values()])
         mask = None if like.mask is None else mosaic(like.mask.numpy(), True)
-        _paint(axes, mosaic(values, -2 * grid.limit), mask, shades)
+        _paint(axes, mosaic(values, -2 * like.limit), mask, shades)
         for axis, labels, tiles in ((axes.yaxis, queries, len(layers)), (axes.xaxis, keys, heads)):
             shown = labels if has_labels else []
             places = [tile * (len(labels) + gap) + i for tile in range(tiles) for i in range(len(shown))]
@@ -103,8 +108,7 @@ def grid_block(grid: Grid, title: str, say: Wording) -> Block:
 def _paint(axes: Axes, values: np.ndarray, mask: np.ndarray | None, shades: ScalarMappable) -> None:
     """Masked cells are left clear, over hatching. What is under the scale is a gap between heads."""
     if mask is not None and not mask.all():
-        hatching = {"hatch": "//////", "fill": False, "color": SLATE, "linewidth": 0, "zorder": -1}
-        axes.add_patch(Rectangle((0, 0), 1, 1, transform=axes.transAxes, **hatching))  # type: ignore[arg-type]
+        axes.add_patch(Rectangle((0, 0), 1, 1, transform=axes.transAxes, **HATCHING))
         values = np.ma.masked_where(~mask, values)
     ramp = shades.cmap.with_extremes(under="white")
     axes.imshow(values, ramp, shades.norm, aspect="auto", interpolation="none")
@@ -112,7 +116,13 @@ def _paint(axes: Axes, values: np.ndarray, mask: np.ndarray | None, shades: Scal
 
 
 def _mask_shading() -> ScalarMappable:
-    return ScalarMappable(Normalize(0, 1), ListedColormap([f"{SLATE}b3"]))
+    return ScalarMappable(Normalize(0, 1), ListedColormap([OPEN]))
+
+
+def _mask_legend(sheet: Sheet, left: float, top: float, say: Wording) -> None:
+    for y, name, style in ((top, "open", {"color": OPEN}), (top + 0.15, "masked", HATCHING)):
+        sheet.box(left, y, 0.1, 0.1, **style)
+        sheet.text(left + 0.14, y + 0.05, say(f"canvas.{name}"), SMALL, color=FAINT)
 
 
 def _write_values(sheet: Sheet, axes: Axes, chart: Map) -> None:

@@ -15,7 +15,8 @@ from ...theme import SIGNED, WEIGHT, colour
 from .lettering import SMALL, TITLE, USUAL, length, line_height, printable, wrapped
 
 INK, FAINT, EDGE = colour("text"), "#5f6879", colour("border")
-COLOUR_BAR = 0.68  # the room that one takes
+PAGE = 7.4  # the usual width of a whole figure
+COLOUR_BAR = 0.56  # the room that one takes
 SHADES = 1024
 
 
@@ -64,13 +65,14 @@ class Sheet:
         self.figure.add_artist(Rectangle((left, top), width, height, transform=self.inches, **style))
 
     def colour_bar(self, left: float, top: float, height: float, shades: ScalarMappable, name: str) -> None:
-        height = min(height, max(1.6, length(name, SMALL)))
+        height = min(height, max(1.6, length(name, SMALL) + 0.25))
         axes = self.axes(left + 0.07, top, 0.07, height)
-        low, high = shades.get_clim()
-        ticks = [low, (low + high) / 2, high]
-        self.figure.colorbar(shades, axes).set_ticks(ticks, labels=list(map(_brief, ticks)))
-        axes.tick_params(labelsize=SMALL * self.scale)
-        x = left + 0.24 + max(length(_brief(tick), SMALL) for tick in ticks)
+        ends = shades.get_clim()
+        self.figure.colorbar(shades, axes).set_ticks(ends, labels=list(map(_brief, ends)))
+        axes.tick_params(labelsize=SMALL * self.scale, length=0)
+        # Between its two numbers, if it is short enough.
+        fits = length(name, SMALL) < height - 0.2
+        x = left + 0.24 + (0 if fits else widest(list(map(_brief, ends)), SMALL))
         for index, line in enumerate(wrapped(name, max(height, 1.2), SMALL, 2)):
             place = x + index * line_height(SMALL), top + height / 2
             self.text(*place, line, SMALL, rotation=90, ha="center", va="center", color=FAINT)

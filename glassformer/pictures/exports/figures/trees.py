@@ -9,7 +9,7 @@ from ...panels import Node, Tree
 from ...theme import SLATE, colour
 from ...wording import Wording
 from .lettering import SMALL, length, shortened
-from .sheet import EDGE, FAINT, Block, Sheet
+from .sheet import EDGE, FAINT, PAGE, Block, Sheet
 
 ROW, NODE, BRANCH, PADDING, LONGEST_WORD = 0.21, 0.16, 0.22, 0.04, 1.0  # inches
 
@@ -32,7 +32,7 @@ def tree_block(tree: Tree, say: Wording) -> Block:
         return sheet.paragraph(left, top - 0.12, width, say("canvas.tree_hint"))
 
     whole = sum(widths) + BRANCH * (len(widths) - 1)
-    return Block(max(3, min(whole, 5.5)), max(3, min(whole, 7)), draw)
+    return Block(max(3, min(whole, 5.5)), max(3, min(whole, PAGE)), draw)
 
 
 def _bands(widths: Sequence[float], room: float) -> list[list[int]]:

@@ -52,4 +52,6 @@ def block_scene(
     ledgers = [each for each in ledgers if asides or not each.options.get("aside")]
     drawing |= {"type": "ledgers", "ledgers": list(map(drawn_ledger, ledgers))}
     name = f"inside_{block.removeprefix('last_')}"
-    return Scene(drawing, [*maps, *ledgers], run, replace(selection.raw, mean=0), name=name)
+    # In a figure, the head's queries have room beside its map.
+    panels = [*maps, *sorted(ledgers, key=lambda each: bool(maps) and not each.options.get("aside"))]
+    return Scene(drawing, panels, run, replace(selection.raw, mean=0), name=name)
