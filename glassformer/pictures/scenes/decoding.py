@@ -11,7 +11,7 @@ from glassformer.running.run import Run
 
 from ..columns import bars, words
 from ..maps import axes_of, head_maps
-from ..panels import Ledger, Map, Node, Tree
+from ..panels import Ledger, Map, Node, Panel, Tree
 from ..scene import Drawing, Scene, packed
 from ..selection import Selection
 from ..wording import Wording
@@ -53,7 +53,7 @@ def decoding_scene(run: Run, selection: Selection, say: Wording) -> Scene:
     mask = run.mask("decoder")
     growing = Map(say("canvas.growing_mask"), mask, axes_of(run, "decoder", say), say("canvas.open"), mask)
     so_far = [_first_rows(each, run.first_step + step + 1) for each in (looks, growing)]
-    panels = [*filter(None, [tree]), _as_ledger(title, steps[step], say), *so_far]
+    panels: list[Panel] = [*filter(None, [tree]), _as_ledger(title, steps[step], say), *so_far]
     return Scene(drawing, panels, run, selection, name="decoding")
 
 

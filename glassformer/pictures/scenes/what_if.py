@@ -16,7 +16,7 @@ from ..badges import switch_badges
 from ..columns import bars, words
 from ..maps import head_maps
 from ..output_line import output_text
-from ..panels import Ledger
+from ..panels import Ledger, Panel
 from ..scene import Drawing, Rerun, Scene, drawn_map
 from ..selection import Selection
 from ..wording import Wording
@@ -59,7 +59,7 @@ def what_if_scene(
             "badges": switch_badges(run, selection.kind, say),
             "click": click,
         }
-    panels = [*maps, *([_as_ledger(chances, say)] if chances else [])]
+    panels: list[Panel] = [*maps, *([_as_ledger(chances, say)] if chances else [])]
     return Scene(drawing, panels, run, selection, name="what_if", remarks=drawing["findings"])
 
 

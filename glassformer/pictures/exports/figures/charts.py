@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..plots import Plot, coordinates, plots
 from .lettering import SMALL, USUAL, length, line_height, printable, shortened
-from .sheet import COLOUR_BAR, EDGE, FAINT, Block, Sheet, shading, widest
+from .sheet import COLOUR_BAR, EDGE, FAINT, Block, Sheet, paint, shading, widest
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -49,7 +49,7 @@ def chart_block(chart: Figure) -> Block:
                 axes = sheet.axes(x, top, across, down)
                 _plot(sheet, axes, plot, across, down)
                 axes.tick_params(labelbottom=has_numbers, labelleft=not (is_map and plot.column))
-                name = {"size": SMALL, "ha": "center", "color": FAINT}
+                name: dict[str, Any] = {"size": SMALL, "ha": "center", "color": FAINT}
                 sheet.text(x + across / 2, top + down + below + 0.08, plot.x.title.text or "", **name)
                 if plot.y.title.text:
                     sheet.text(
@@ -74,9 +74,10 @@ def _categories(trace: Any, axis: str) -> list[str]:
 
 def _plot(sheet: Sheet, axes: Axes, plot: Plot, across: float, down: float) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(max(2, int(across * 1.7)), integer=True, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_locator(MaxNLocator(max(4, int(down * 3)), steps=[1, 2, 5, 10]))
+    is_map = plot.traces[0].type == "heatmap"
+    axes.yaxis.set_major_locator(MaxNLocator(max(4, int(down * 3)), integer=is_map, steps=[1, 2, 5, 10]))
     for trace in plot.traces:
-        if trace.type == "heatmap":
+        if is_map:
             _heatmap(axes, trace, down)
             continue
         axes.spines[["top", "right"]].set_visible(False)
@@ -101,8 +102,7 @@ def _heatmap(axes: Axes, trace: Any, down: float) -> None:
     values, shades = np.asarray(trace.z), shading(True, trace.zmax)
     xs = coordinates(trace.x, values.shape[1])
     extent = xs[0] - 0.5, xs[-1] + 0.5, len(values) - 0.5, -0.5
-    axes.imshow(values, shades.cmap, shades.norm, aspect="auto", interpolation="none", extent=extent)
-    axes.yaxis.get_major_locator().set_params(integer=True)
+    paint(axes, values, shades, extent=extent)
     if tokens := _categories(trace, "y"):
         step = ceil(LABEL * len(tokens) / down - 1e-6)
         axes.set_yticks(range(0, len(tokens), step), list(map(printable, tokens[::step])))

@@ -12,7 +12,7 @@ from ...panels import Column, Ledger
 from ...theme import colour
 from ...wording import Wording
 from .lettering import SMALL, TITLE, USUAL, WORD, length, line_height, shortened, wrapped
-from .sheet import EDGE, FAINT, INK, PAGE, Block, Sheet, shading, widest
+from .sheet import EDGE, FAINT, INK, PAGE, Block, Sheet, paint, shading, widest
 
 ROW, GAP, BAR, LONGEST_WORD = 0.155, 0.1, 0.55, 1.3  # inches
 LEAST_STRIP, NATURAL_STRIP = 0.9, 2.2
@@ -129,7 +129,7 @@ def _cells(sheet: Sheet, column: Column, left: float, top: float, width: float) 
     if column.kind == "strips":
         assert isinstance(values, Tensor)
         axes, shades = sheet.axes(left, top, width, ROW * len(values)), shading(True, column.limit)
-        axes.imshow(values.numpy(), shades.cmap, shades.norm, aspect="auto", interpolation="none")
+        paint(axes, values.numpy(), shades)
         axes.hlines([row + 0.5 for row in range(-1, len(values))], *axes.get_xlim(), "white", lw=sheet.scale)
         axes.set_ylim(len(values) - 0.5, -0.5)
         axes.set_axis_off()

@@ -16,7 +16,7 @@ from ...panels import Grid, Map
 from ...theme import SLATE
 from ...wording import Wording
 from .lettering import SMALL, length, line_height, printable, shortened, wrapped
-from .sheet import COLOUR_BAR, FAINT, INK, Block, Sheet, shading, widest
+from .sheet import COLOUR_BAR, FAINT, INK, Block, Sheet, paint, shading, widest
 
 CELL, LABEL, LONGEST_LABEL = 0.26, 0.115, 1.6  # inches
 AXIS_NAME = 0.2  # the room that one takes
@@ -41,7 +41,7 @@ def map_block(chart: Map, title: str, say: Wording) -> Block:
         body = left + margin, top, cell * columns, cell * rows
         axes, shades = sheet.axes(*body), _mask_shading() if is_mask else shading(chart.signed, chart.limit)
         mask = None if chart.mask is None else chart.mask.numpy()
-        _paint(axes, chart.values.numpy().astype(np.float32), mask, shades)
+        _paint_open(axes, chart.values.numpy().astype(np.float32), mask, shades)
         if is_mask:
             _mask_legend(sheet, body[0] + body[2] + 0.07, top, say)
         else:
@@ -82,7 +82,8 @@ def grid_block(grid: Grid, title: str, say: Wording) -> Block:
         axes.set_frame_on(False)
         values = np.stack([layer.numpy() for layer in grid.layers.values()])
         mask = None if like.mask is None else mosaic(like.mask.numpy(), True)
-        _paint(axes, mosaic(values, -2 * like.limit), mask, shades)
+        shades.set_cmap(shades.cmap.with_extremes(under="white"))  # for the gaps between heads
+        _paint_open(axes, mosaic(values, -2 * like.limit), mask, shades)
         for axis, labels, tiles in ((axes.yaxis, queries, len(layers)), (axes.xaxis, keys, heads)):
             shown = labels if has_labels else []
             places = [tile * (len(labels) + gap) + i for tile in range(tiles) for i in range(len(shown))]
@@ -105,13 +106,12 @@ def grid_block(grid: Grid, title: str, say: Wording) -> Block:
     return Block(margin + least + after, margin + natural * across + after, draw)
 
 
-def _paint(axes: Axes, values: np.ndarray, mask: np.ndarray | None, shades: ScalarMappable) -> None:
-    """Masked cells are left clear, over hatching. What is under the scale is a gap between heads."""
+def _paint_open(axes: Axes, values: np.ndarray, mask: np.ndarray | None, shades: ScalarMappable) -> None:
+    """Masked cells are left clear, over hatching."""
     if mask is not None and not mask.all():
         axes.add_patch(Rectangle((0, 0), 1, 1, transform=axes.transAxes, **HATCHING))
         values = np.ma.masked_where(~mask, values)
-    ramp = shades.cmap.with_extremes(under="white")
-    axes.imshow(values, ramp, shades.norm, aspect="auto", interpolation="none")
+    paint(axes, values, shades)
     axes.tick_params(length=0)
 
 

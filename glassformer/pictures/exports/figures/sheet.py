@@ -93,6 +93,11 @@ class Block(NamedTuple):
     draw: Callable[[Sheet, float, float, float], float]  # at a left, a top and a width -> its bottom
 
 
+def paint(axes: Axes, values: Any, shades: ScalarMappable, **more: Any) -> None:
+    """One pixel for each value, which a vector format keeps as it is."""
+    axes.imshow(values, colorizer=shades.colorizer, aspect="auto", interpolation="none", **more)
+
+
 def shading(signed: bool, limit: float) -> ScalarMappable:
     return ScalarMappable(Normalize(-limit if signed else 0, limit), _ramp(signed))
 

@@ -8,7 +8,7 @@ import torch
 from glassformer.running.passes import run_together
 from glassformer.running.run import Run
 
-from ...panels import Map
+from ...panels import Map, Panel
 from ...scene import Drawing, Rerun, Scene, drawn_ledger
 from ...selection import Selection
 from ...wording import Wording
@@ -53,5 +53,8 @@ def block_scene(
     drawing |= {"type": "ledgers", "ledgers": list(map(drawn_ledger, ledgers))}
     name = f"inside_{block.removeprefix('last_')}"
     # In a figure, the head's queries have room beside its map.
-    panels = [*maps, *sorted(ledgers, key=lambda each: bool(maps) and not each.options.get("aside"))]
+    panels: list[Panel] = [
+        *maps,
+        *sorted(ledgers, key=lambda each: bool(maps) and not each.options.get("aside")),
+    ]
     return Scene(drawing, panels, run, replace(selection.raw, mean=0), name=name)
