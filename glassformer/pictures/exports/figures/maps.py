@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.cm import ScalarMappable
+from matplotlib.colorizer import Colorizer
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Rectangle
 
@@ -82,7 +82,7 @@ def grid_block(grid: Grid, title: str, say: Wording) -> Block:
         axes.set_frame_on(False)
         values = np.stack([layer.numpy() for layer in grid.layers.values()])
         mask = None if like.mask is None else mosaic(like.mask.numpy(), True)
-        shades.set_cmap(shades.cmap.with_extremes(under="white"))  # for the gaps between heads
+        shades.cmap = shades.cmap.with_extremes(under="white")  # for the gaps between heads
         _paint_open(axes, mosaic(values, -2 * like.limit), mask, shades)
         for axis, labels, tiles in ((axes.yaxis, queries, len(layers)), (axes.xaxis, keys, heads)):
             shown = labels if has_labels else []
@@ -106,7 +106,7 @@ def grid_block(grid: Grid, title: str, say: Wording) -> Block:
     return Block(margin + least + after, margin + natural * across + after, draw)
 
 
-def _paint_open(axes: Axes, values: np.ndarray, mask: np.ndarray | None, shades: ScalarMappable) -> None:
+def _paint_open(axes: Axes, values: np.ndarray, mask: np.ndarray | None, shades: Colorizer) -> None:
     """Masked cells are left clear, over hatching."""
     if mask is not None and not mask.all():
         axes.add_patch(Rectangle((0, 0), 1, 1, transform=axes.transAxes, **HATCHING))
@@ -115,8 +115,8 @@ def _paint_open(axes: Axes, values: np.ndarray, mask: np.ndarray | None, shades:
     axes.tick_params(length=0)
 
 
-def _mask_shading() -> ScalarMappable:
-    return ScalarMappable(Normalize(0, 1), ListedColormap([OPEN]))
+def _mask_shading() -> Colorizer:
+    return Colorizer(ListedColormap([OPEN]), Normalize(0, 1))
 
 
 def _mask_legend(sheet: Sheet, left: float, top: float, say: Wording) -> None:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
+from matplotlib.colorizer import Colorizer, ColorizingArtist
 from matplotlib.colors import Colormap, ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -64,11 +64,11 @@ class Sheet:
         style = {"linewidth": 0, "zorder": -1} | style
         self.figure.add_artist(Rectangle((left, top), width, height, transform=self.inches, **style))
 
-    def colour_bar(self, left: float, top: float, height: float, shades: ScalarMappable, name: str) -> None:
+    def colour_bar(self, left: float, top: float, height: float, shades: Colorizer, name: str) -> None:
         height = min(height, max(1.6, length(name, SMALL) + 0.25))
         axes = self.axes(left + 0.07, top, 0.07, height)
         ends = shades.get_clim()
-        self.figure.colorbar(shades, axes).set_ticks(ends, labels=list(map(_brief, ends)))
+        self.figure.colorbar(ColorizingArtist(shades), axes).set_ticks(ends, labels=list(map(_brief, ends)))
         axes.tick_params(labelsize=SMALL * self.scale, length=0)
         # Between its two numbers, if it is short enough.
         fits = length(name, SMALL) < height - 0.2
@@ -93,13 +93,13 @@ class Block(NamedTuple):
     draw: Callable[[Sheet, float, float, float], float]  # at a left, a top and a width -> its bottom
 
 
-def paint(axes: Axes, values: Any, shades: ScalarMappable, **more: Any) -> None:
+def paint(axes: Axes, values: Any, shades: Colorizer, **more: Any) -> None:
     """One pixel for each value, which a vector format keeps as it is."""
-    axes.imshow(values, colorizer=shades.colorizer, aspect="auto", interpolation="none", **more)
+    axes.imshow(values, colorizer=shades, aspect="auto", interpolation="none", **more)
 
 
-def shading(signed: bool, limit: float) -> ScalarMappable:
-    return ScalarMappable(Normalize(-limit if signed else 0, limit), _ramp(signed))
+def shading(signed: bool, limit: float) -> Colorizer:
+    return Colorizer(_ramp(signed), Normalize(-limit if signed else 0, limit))
 
 
 @cache
