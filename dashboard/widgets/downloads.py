@@ -3,8 +3,10 @@
 from functools import partial
 
 import streamlit as st
+from torch import Tensor
 
 from glassformer import InputError, Run
+from glassformer.pictures.exports.cells import matrix_cells
 from glassformer.pictures.exports.files import FORMATS, contents
 from glassformer.pictures.exports.shown import Look, Shown
 from glassformer.pictures.exports.table import check_rows
@@ -94,10 +96,9 @@ def _check_size(form: str, shown: Shown, every: bool) -> None:
     if form == "html" and shown.is_attention:
         for run in shown.runs:
             check_run_size(run)
-    if form == "csv" and every:
-        check_rows(
-            sum(layer.numel() for run in shown.runs for kind in run.kinds for layer in run.layers(kind))
-        )
+    if form == "csv":
+        layers = (layer for run in shown.runs for kind in run.kinds for layer in run.layers(kind))
+        check_rows(sum(map(Tensor.numel, layers) if every else map(matrix_cells, shown.scenes)), every)
 
 
 def _file(form: str, shown: Shown, every: bool, look: Look) -> bytes:

@@ -9,9 +9,11 @@ from io import BytesIO
 from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from PIL import Image
 
 import glassformer
@@ -19,6 +21,17 @@ from glassformer import InputError, Switches
 from glassformer.pictures.exports.files import FORMATS
 
 AWKWARD = '=1+1 a<b </s> <!-- $5 *x* $6 @me -2 "so", 🦒'
+
+
+def assert_rows_are_the_runs(table, run):
+    assert table.kind.unique().tolist() == run.kinds
+    for kind, part in table.groupby("kind"):
+        weights, axes = run.attention(kind).numpy(), run.axes(kind)
+        places = np.indices(weights.shape).reshape(4, -1)
+        np.testing.assert_array_equal(part[["layer", "head", "query_position", "key_position"]].T, places)
+        np.testing.assert_array_equal(part.weight.astype("float32"), weights.flatten())
+        for column, labels, at in (("query", axes.queries, places[2]), ("key", axes.keys, places[3])):
+            assert part[column].str.lstrip("'").tolist() == [labels[index].lstrip("'") for index in at]
 
 
 def test_the_table_is_tidy_and_no_cell_is_a_formula(model, tmp_path):
@@ -30,12 +43,7 @@ def test_the_table_is_tidy_and_no_cell_is_a_formula(model, tmp_path):
     assert len(set(map(len, rows))) == 1
     assert not [cell for row in rows for cell in row if re.match(r"\s*[=+\-@]", cell)]
     table = pd.read_csv(path, keep_default_na=False, low_memory=False)
-    for kind, part in table.groupby("kind"):
-        weights = run.attention(kind).numpy()
-        assert len(part) == weights.size
-        np.testing.assert_allclose(
-            part.weight, weights[part.layer, part["head"], part.query_position, part.key_position], atol=1e-7
-        )
+    assert_rows_are_the_runs(table, run)
     assert (table.model[0], table.text[0], json.loads(table.edits[0])) == (
         "en-zh",
         f"'{AWKWARD}",
@@ -96,6 +104,71 @@ def test_every_family_exports_in_every_format(each, tmp_path):
     assert (about["text"], "/" in about["model"]) == ("the cat sat", False)  # a folder's path stays private
 
 
+def test_every_familys_numbers_are_the_runs(each, tmp_path):
+    run = each.run("the cat sat", max_new_tokens=3)
+    for form in ("csv", "npz"):
+        glassformer.export(run, tmp_path / f"run.{form}")
+    assert_rows_are_the_runs(pd.read_csv(tmp_path / "run.csv", keep_default_na=False), run)
+    stored = np.load(tmp_path / "run.npz")
+    assert [kind for kind in ("encoder", "decoder", "cross") if kind in stored] == run.kinds
+    for kind in run.kinds:
+        np.testing.assert_array_equal(stored[kind], run.attention(kind))
+        np.testing.assert_array_equal(stored[f"{kind}_mask"], run.mask(kind))
+
+
+def test_a_figure_takes_a_width_no_caption_and_editable_text(cli, model, tmp_path):
+    def texts(*options):
+        cli("export", AWKWARD, "-o", tmp_path / "run.svg", "--editable-text", *options)
+        root = ElementTree.parse(tmp_path / "run.svg").getroot()
+        return root.get("width"), [text.text for text in root.iterfind(".//{*}text")]
+
+    assert any(text.startswith("en-zh · =1+1 a<b </s> <!-- $5 *x* $6") for text in texts()[1])
+    width, bare = texts("--width", 3.5, "--no-caption")
+    assert (width, [text for text in bare if "en-zh" in text]) == ("252pt", [])
+    assert {"<", "$"} <= set(bare)
+
+
+@pytest.mark.parametrize(("text", "font"), [("Hi.", b"/CIDFontType2"), ("我喜欢猫", b"/Type3")])
+def test_a_pdf_embeds_its_fonts_and_its_origin(model, tmp_path, text, font):
+    glassformer.export(model.run(text), tmp_path / "run.pdf", kind="encoder", width=4, caption=False)
+    written = (tmp_path / "run.pdf").read_bytes()
+    assert written.startswith(b"%PDF") and font in written and b'"view": "attention"' in written
+    assert b"/MediaBox [ 0 0 288 " in written
+
+
+def test_the_matplotlib_figure_holds_the_weights_and_leaves_the_settings_alone(model, monkeypatch):
+    monkeypatch.setitem(matplotlib.rcParams, "font.size", 20)
+    run, settings = model.run("It is $5 or $6."), matplotlib.rcParams.find_all("font|text|axes")
+    figure = glassformer.figure(run, kind="encoder", layer=1, head=2, width=5)
+    axes = figure.axes[0]
+    np.testing.assert_array_equal(axes.images[0].get_array(), run.attention("encoder")[1, 2])
+    assert [label.get_text() for label in axes.get_xticklabels()] == run.source_tokens
+    assert figure.get_figwidth() == pytest.approx(5)
+    figure.savefig(BytesIO(), dpi=30)
+    assert matplotlib.rcParams.find_all("font|text|axes") == settings
+
+
+def test_what_watch_and_show_give_is_exported(tmp_path):
+    network = torch.nn.Transformer(8, 2, 2, 1, 8, dropout=0, batch_first=True)
+    watched = glassformer.watch(network, torch.randn(1, 3, 8), torch.randn(1, 2, 8), tokens=["=a", "b", "猫"])
+    scores = glassformer.show(torch.randn(2, 3, 2, 2), ["x", "y"])
+    for picture, quantity in ((watched, "weight"), (scores, "value")):
+        for form in FORMATS:
+            glassformer.export(picture, tmp_path / f"own.{form}", grid=form == "svg")
+        table, stored = pd.read_csv(tmp_path / "own.csv"), np.load(tmp_path / "own.npz")
+        assert table.kind.unique().tolist() == list(picture.attention)
+        for name, weights in picture.attention.items():
+            np.testing.assert_array_equal(stored[name], weights)
+            rows = table[table.kind == name]
+            np.testing.assert_array_equal(rows[quantity].astype("float32"), weights.flatten())
+    name = "decoder.layers.*.multihead_attn"
+    drawn = glassformer.figure(watched, kind=name, head=1).axes[0].images[0].get_array()
+    np.testing.assert_array_equal(drawn, watched.attention[name][0, 1])
+    for options, message in (({"kind": "cross"}, "Choose from: encoder"), ({"words": True}, "model.run")):
+        with pytest.raises(InputError, match=message):
+            glassformer.figure(watched, **options)
+
+
 def test_a_layer_is_all_its_heads(cli, model, tmp_path):
     cli("export", "I like cats.", "-o", tmp_path / "run.csv", "--layer", 1)
     table = pd.read_csv(tmp_path / "run.csv")
@@ -128,7 +201,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(model, tmp_path, mo
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["Hi", "-o", "run.pdf"], "must end in"),
+        (["Hi", "-o", "run.doc"], "must end in"),
+        (["Hi", "-o", "run.png", "--width", "nan"], "width must be from 2 to 30 inches"),
         (["Hi", "-o", "nowhere/run.png"], "no folder"),
         (["Hi", "-o", "run.png", "--layer", "9"], "layer must be .* from 0 to 2, not 9"),
         (["Hi", "-o", "run.png", "--without", "heads"], "Choose from"),

@@ -8,7 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from ..maps import row_labels
-from ..panels import Column, Ledger, Map, Tree
+from ..panels import Column, Grid, Ledger, Map, Tree
 from ..scene import Scene
 from ..wording import Wording
 from .plots import coordinates, plots
@@ -42,6 +42,14 @@ def cells(scene: Scene, say: Wording) -> Iterator[Cell]:
                 yield from _of_ledger(panel)
             case Tree():
                 yield from _of_tree(panel, say)
+
+
+def matrix_cells(scene: Scene) -> int:
+    """How many its maps have, without listing them. Only maps can have too many for a spreadsheet."""
+    if not isinstance(scene.drawing, dict):
+        return sum(np.size(trace.z) for trace in scene.drawing.data if trace.type == "heatmap")
+    grids = [layer for panel in scene.panels if isinstance(panel, Grid) for layer in panel.layers.values()]
+    return sum(map(Tensor.numel, grids + [panel.values for panel in scene.panels if isinstance(panel, Map)]))
 
 
 def _of_matrix(panel: str, quantity: str, values: Any, rows: list[Any], columns: list[Any]) -> Iterator[Cell]:

@@ -29,7 +29,8 @@ def _tabs(scene: Scene, shown: Shown) -> dict[str, Drawing]:
     if not isinstance(scene.drawing, dict):
         chart = json.loads(scene.drawing.to_json())
         chart["layout"].pop("template", None)  # Streamlit's has stand-ins for colours. The page has its own
-        return {scene.name: chart | {"type": "chart"}}
+        table = None if scene.table is None else json.loads(scene.table.to_json(orient="split"))
+        return {scene.name: chart | {"type": "chart", "table": table}}
     if not shown.is_attention:
         return {scene.name: scene.drawing}
     assert scene.selection

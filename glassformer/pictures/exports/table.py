@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import regex
@@ -12,7 +13,8 @@ from glassformer.errors import InputError
 
 from ..panels import Grid, Map
 from ..scene import Scene
-from .cells import Cell, cells
+from ..wording import Wording
+from .cells import Cell, cells, matrix_cells
 from .provenance import side_provenance
 from .shown import Shown
 
@@ -24,6 +26,7 @@ ATTENTION = ["kind", "layer", "head", "query_position", "query", "predicts", "ke
 
 def table(shown: Shown) -> bytes:
     """One row for each number. Where they came from stands in the last columns of each side's first row."""
+    check_rows(sum(map(matrix_cells, shown.scenes)), shown.is_attention)
     lines: list[str] = []
     for side, scene in enumerate(shown.sides, start=1):
         names, rows = _numbers(shown, scene)
@@ -36,10 +39,11 @@ def table(shown: Shown) -> bytes:
     return "\r\n".join([*lines, ""]).encode("utf-8-sig")  # by its byte-order mark, Excel knows UTF-8
 
 
-def check_rows(rows: int) -> None:
+def check_rows(rows: int, of_all_heads: bool) -> None:
     if rows > EXCEL_ROWS:
-        message = f"These make {rows:,} rows, and Excel opens {EXCEL_ROWS:,}. Choose a head, or use .npz."
-        raise InputError(message, "many_rows", rows=rows, most=EXCEL_ROWS)
+        reason = "many_rows" if of_all_heads else "many_numbers"
+        sizes = {"rows": rows, "most": EXCEL_ROWS}
+        raise InputError(Wording("en")(f"error.{reason}", **sizes), reason, **sizes)
 
 
 def _numbers(shown: Shown, side: Scene) -> tuple[list[str], list[str]]:
@@ -49,11 +53,11 @@ def _numbers(shown: Shown, side: Scene) -> tuple[list[str], list[str]]:
     if not shown.is_attention:
         found = (cell for scene in shown.scenes for cell in cells(scene, shown.say))
         return list(Cell._fields), [_line(_finite(cell)) for cell in found]
-    grids = [panel for scene in shown.scenes for panel in scene.panels if isinstance(panel, Grid)]
-    check_rows(sum(layer.numel() for grid in grids for layer in grid.layers.values()))
     assert side.selection
     is_raw = side.selection.measure == "weights" and not side.selection.sinks
-    return [*ATTENTION, "weight" if is_raw else "share"], list(_attention_rows(side))
+    is_signed = shown.picture and any(grid.like.signed for grid in shown.picture.grids.values())
+    quantity = "value" if is_signed else "weight" if is_raw else "share"
+    return [*ATTENTION, quantity], list(_attention_rows(side))
 
 
 def _attention_rows(scene: Scene) -> Iterator[str]:
@@ -93,9 +97,15 @@ def _line(values: Iterable[Any]) -> str:
 
 def _field(value: Any) -> str:
     """A number has the fewest digits that give it back exactly."""
-    if not isinstance(value, str | dict):
-        return str(value) if math.isfinite(value) else ""
-    text = json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
-    # A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text.
+    if isinstance(value, str):
+        return _text_field(value)
+    if isinstance(value, dict):
+        return _text_field(json.dumps(value, ensure_ascii=False))
+    return str(value) if math.isfinite(value) else ""
+
+
+@lru_cache(4096)
+def _text_field(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula. An apostrophe keeps it text."""
     text = "'" * bool(FORMULA.match(text)) + text
     return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text

@@ -30,4 +30,5 @@ def ranking_scene(table: DataFrame, run: Run, say: Wording, file: str = "") -> S
         hovertemplate="%{x}: %{y:.3f}<extra></extra>",
     )
     figure = finished(go.Figure(bars), xaxis_title=say("ranking.axis"), yaxis_title=say("ranking.loss"))
-    return Scene(figure, run=run, table=whole, subject=file, name="ranking")
+    remark = say("export.top_heads", shown=len(table), heads=len(whole))
+    return Scene(figure, run=run, table=whole, subject=file, name="ranking", remarks=[remark])

@@ -24,7 +24,7 @@ from .sheet import FAINT, INK, PAGE, Block, Sheet
 from .trees import tree_block
 
 STYLE = {
-    "font.family": FAMILIES,
+    "font.family": [*FAMILIES, "sans-serif"],  # the last is for whoever opens an SVG of editable text
     "font.size": USUAL,
     "text.color": INK,
     "text.parse_math": False,
