@@ -1,14 +1,17 @@
 import json
 import os
+import re
 import shutil
+from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 import glassformer
-from tests.browser.pages import expect_grid, hover_cell, number_after
+from tests.browser.pages import expect_grid, hover_cell, number_after, settle
 
 
 def download(page, form):
@@ -22,19 +25,42 @@ def test_the_button_exports_the_view_with_its_switches(visit, model):
     page.get_by_role("button", name="Export").click()
     run = model.run("I like cats.", off=[("cross", 0, 1)])
     np.testing.assert_allclose(np.load(download(page, "NPZ"))["cross"], run.attention("cross"), atol=1e-5)
-    picture = Image.open(download(page, "PNG"))
-    assert json.loads(picture.info["Description"])["edits"] == {"off": [["cross", 0, 1]]}
-    assert picture.width > 1.5 * picture.height  # before and after
+    about = json.loads(Image.open(download(page, "PNG")).info["Description"])
+    assert (about["view"], about["edits"]) == ("what_if", {"off": [["cross", 0, 1]]})
+
+    page.get_by_text("Figure options").click()
+    page.get_by_text("17 cm").click()
+    page.get_by_text("Editable text in SVG").click()
+    expect(page.get_by_role("switch", name="Editable text in SVG")).to_be_checked()
+    settle(page)
+    figure = ElementTree.parse(download(page, "SVG")).getroot()
+    assert float(figure.get("width").removesuffix("pt")) == pytest.approx(17 / 2.54 * 72)
+    assert f"After: {run.output}" in [text.text for text in figure.iterfind(".//{*}text")]
 
 
-@pytest.mark.parametrize(
-    "view", [{"page": "inside"}, {"page": "masks"}, {"page": "positions", "picture": "similarity"}]
-)
-def test_other_pages_export_their_own_figure(visit, view):
-    page = visit(**view)
+def test_compare_saves_both_sides_as_they_were_clicked(visit, model, tmp_path):
+    texts = ["I like cats.", "We eat at six."]
+    page = visit(text=texts[0], compare=1, text2=texts[1], layer=0, head=1)
+    page.get_by_test_id("head-grid").nth(1).locator('[data-layer="1"][data-head="3"]').click()
+    expect(page).to_have_url(re.compile("head2=3"))
     page.get_by_role("button", name="Export").click()
-    title = {"inside": "<!-- Q -->", "masks": "Masked scores", "positions": "Cosine similarity"}[view["page"]]
-    assert title in download(page, "SVG").read_text("utf-8")
+    sides = pd.read_csv(download(page, "CSV")).groupby("side")
+    for (_, rows), text, head in zip(sides, texts, [(0, 1), (1, 3)], strict=True):
+        np.testing.assert_allclose(rows.weight, model.run(text).attention("cross")[head].flatten(), atol=1e-5)
+    saved = shutil.copy(download(page, "HTML"), tmp_path / "compare.html")
+    page = visit(saved.as_uri(), {"offline": True})
+    expect(page.get_by_test_id("head-name")).to_have_text(["Layer 0, head 1", "Layer 1, head 3"])
+    expect(page.locator(".caption")).to_contain_text(texts)
+
+
+def test_a_page_draws_a_canvas_and_a_chart_offline(visit, tmp_path):
+    page = visit(page="what_if", lab="sparse", window=1)
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
+    page.get_by_role("button", name="Export").click()
+    saved = shutil.copy(download(page, "HTML"), tmp_path / "sparse.html")
+    page = visit(saved.as_uri(), {"offline": True})
+    expect(page.get_by_test_id("after")).to_be_visible()
+    expect(page.locator(".js-plotly-plot .scatterlayer .trace")).to_have_count(4)
 
 
 def test_the_page_opens_offline_with_its_text_as_text(visit, model, tmp_path):

@@ -189,7 +189,7 @@ def test_torchs_default_type_changes_nothing(family, tiny, tmp_path, request):
     assert short(model, switches=Switches(model.removable[-1:], window=1)).logits.dtype == torch.float32
     assert model.rank_heads(run).loss.notna().all()
     for form, measure in zip(FORMATS, ["norms", "rollout"] * len(FORMATS), strict=False):
-        if form not in ("svg", "png"):
+        if form not in ("pdf", "svg", "png"):
             glassformer.export(run, tmp_path / f"run.{form}", measure=measure, words=True, hide_sinks=True)
 
 

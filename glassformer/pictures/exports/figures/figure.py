@@ -19,7 +19,7 @@ from .charts import chart_block
 from .layout import BETWEEN_ROWS, draw_row, least_width, natural_width, rows_of
 from .ledgers import ledger_blocks
 from .lettering import FAMILIES, USUAL, is_latin
-from .maps import grid_block, map_block
+from .maps import LONGEST_SIDE, USUAL_SIDE, grid_block, map_block
 from .sheet import FAINT, INK, PAGE, Block, Sheet
 from .trees import tree_block
 
@@ -88,12 +88,14 @@ def _styled() -> Iterator[None]:
 
 def _blocks(shown: Shown, scene: Scene, mark: str) -> Iterator[Block]:
     say, prefix = shown.say, mark + kind_name(scene, shown.say) + " · " if shown.is_attention else ""
+    # One map among tables leaves the room to them.
+    is_aside = len(scene.panels) > sum(isinstance(panel, Map) for panel in scene.panels) == 1
     if not isinstance(scene.drawing, dict):
         yield chart_block(scene.drawing)
     for panel in scene.panels:
         match panel:
             case Map():
-                yield map_block(panel, prefix + panel.title, say)
+                yield map_block(panel, prefix + panel.title, say, USUAL_SIDE if is_aside else LONGEST_SIDE)
             case Grid():
                 yield grid_block(panel, prefix + say("export.every"), say)
             case Ledger():

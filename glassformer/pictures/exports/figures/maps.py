@@ -19,26 +19,29 @@ from .lettering import SMALL, length, line_height, printable, shortened, wrapped
 from .sheet import COLOUR_BAR, FAINT, INK, Block, Sheet, paint, shading, widest
 
 CELL, LABEL, LONGEST_LABEL = 0.26, 0.115, 1.6  # inches
+LEAST_SIDE, USUAL_SIDE, SQUEEZED_SIDE, LONGEST_SIDE, LARGEST_GRID = 1.2, 3.6, 5.0, 9.0, 12.0
 AXIS_NAME = 0.2  # the room that one takes
 HATCHING: dict[str, Any] = {"hatch": "//////", "fill": False, "color": SLATE, "linewidth": 0, "zorder": -1}
 OPEN = "#a6b1c8"  # slate, as it shows on white
 MOST_WRITTEN = 170  # of a map with more cells, the numbers would be clutter
 
 
-def map_block(chart: Map, title: str, say: Wording) -> Block:
+def map_block(chart: Map, title: str, say: Wording, tallest: float) -> Block:
+    """Cells are square, unless only one side has too many for its labels."""
     (rows, columns), is_mask = chart.values.shape, chart.values.numpy().dtype == bool
     queries, keys = _labels(chart)
     margin = AXIS_NAME + widest(queries) + 0.05
     around = margin + COLOUR_BAR
-    longest = max(rows, columns)
-    least = min(max(LABEL, 1.2 / longest), CELL, 5 / longest)
-    natural = min(max(LABEL * 1.1, 3.6 / longest), CELL * 1.3, 9 / longest)
+    longest, most = max(rows, columns), tallest / min(rows, columns)
+    least = min(max(LABEL, LEAST_SIDE / longest), CELL, SQUEEZED_SIDE / columns, most)
+    natural = min(max(LABEL * 1.1, USUAL_SIDE / longest), CELL * 1.3, LONGEST_SIDE / columns, most)
 
     def draw(sheet: Sheet, left: float, top: float, width: float) -> float:
         cell = min(natural, (width - around) / columns)
+        row_height = min(max(cell, min(LABEL, cell * columns / rows)), tallest / rows)
         inset = max(0, min(margin, width - length(title) * 1.15))
         top = sheet.title(left + inset, top, width - inset, title)
-        body = left + margin, top, cell * columns, cell * rows
+        body = left + margin, top, cell * columns, row_height * rows
         axes, shades = sheet.axes(*body), _mask_shading() if is_mask else shading(chart.signed, chart.limit)
         mask = None if chart.mask is None else chart.mask.numpy()
         _paint_open(axes, chart.values.numpy().astype(np.float32), mask, shades)
@@ -48,7 +51,7 @@ def map_block(chart: Map, title: str, say: Wording) -> Block:
             sheet.colour_bar(body[0] + body[2], top, body[3], shades, chart.quantity)
             if cell >= CELL * 0.85 and rows * columns <= MOST_WRITTEN:
                 _write_values(sheet, axes, chart)
-        _label(axes.yaxis, range(rows), queries, cell)
+        _label(axes.yaxis, range(rows), queries, row_height)
         _label(axes.xaxis, range(columns), keys, cell)
         bottom = _name_axes(sheet, chart, left, width, body, _turn(axes, keys, cell))
         return sheet.paragraph(left + inset, bottom, width - inset, chart.footer)
@@ -65,7 +68,7 @@ def grid_block(grid: Grid, title: str, say: Wording) -> Block:
     queries, keys = _labels(like)
     names = [say("canvas.layer", layer=layer) for layer in layers]
     after = widest(names) + 0.1 + COLOUR_BAR
-    natural = min(LABEL * 1.1, 12 / max(across, down))
+    natural = min(LABEL * 1.1, LARGEST_GRID / max(across, down))
     has_labels = natural >= LABEL
     margin = AXIS_NAME + (widest(queries) + 0.05) * has_labels
 
