@@ -157,10 +157,10 @@ def assert_legible(figure):
     assert not [(a, b) for (a, first), (b, second) in combinations(boxes, 2) if first.overlaps(second)]
 
 
-@pytest.mark.parametrize("name", ["compare", "inside_attention", "decoding"])
+@pytest.mark.parametrize("name", ["compare", "inside_attention", "masks", "decoding"])
 def test_a_figure_fits_one_column_of_a_paper(view, name):
     figure = drawn(view(name), Look(width=3.3))
-    assert figure.get_figwidth() == pytest.approx(3.3) and figure.get_figheight() < 9
+    assert figure.get_figwidth() == pytest.approx(3.3) and figure.get_figheight() < 9.7
     assert_legible(figure)
 
 
@@ -286,7 +286,7 @@ def test_a_long_text_makes_no_strip(model):
     run = model.run("cat " * 120, target="猫" * 120)
     scene = block_scene(run, replace(CHOSEN, row=100, key=90), EN, [], partial(run_request, model))
     figure = drawn(Shown([scene], EN), Look())
-    assert figure.get_figwidth() < 10 and figure.get_figheight() < 2 * figure.get_figwidth()
+    assert figure.get_figwidth() < 13 and figure.get_figheight() < 1.75 * figure.get_figwidth()
     assert any(text.get_text().startswith("Rows 74 to 105 of") for text in figure.texts)
 
 

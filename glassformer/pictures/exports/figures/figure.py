@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from threading import RLock
 from typing import Any
 
@@ -19,7 +20,7 @@ from .charts import chart_block
 from .layout import BETWEEN_ROWS, draw_row, least_width, natural_width, rows_of
 from .ledgers import ledger_blocks
 from .lettering import FAMILIES, USUAL, is_latin
-from .maps import LONGEST_SIDE, USUAL_SIDE, grid_block, map_block
+from .maps import LONGEST_SIDE, SQUEEZED_SIDE, grid_block, map_block
 from .sheet import FAINT, INK, PAGE, Block, Sheet
 from .trees import tree_block
 
@@ -39,6 +40,7 @@ STYLE = {
 }
 BORDER, LEAST_CAPTION = 0.06, 3.4  # inches
 LEAST_SCALE = 0.6  # text is shrunk no further just to keep two maps in a row
+TALLEST = 1.3  # a page's height, in its widths
 DPI = 300
 _one_at_a_time = RLock()  # Matplotlib's settings and fonts are shared by all threads
 
@@ -68,13 +70,22 @@ def drawn(shown: Shown, look: Look) -> Figure:
             for scene, mark in zip(shown.scenes, marks, strict=True)
             for block in _blocks(shown, scene, mark)
         ]
-        width = _layout_width(shown, blocks, look.width)
-        scale = look.width / (width + 2 * BORDER) if look.width else 1
-        sheet, top = Sheet(scale), BORDER
-        for row in rows_of(blocks, width):
-            top = draw_row(sheet, row, BORDER, top, width) + BETWEEN_ROWS
-        bottom = _caption(sheet, shown, marks, top - 0.08, width) if look.caption else top - BETWEEN_ROWS
-        return sheet.finished(width + 2 * BORDER, bottom + BORDER)
+        least = _layout_width(shown, blocks, look.width)
+        # If it is too tall for a page, it is laid out wider, so that neighbours can share a row.
+        pairs = [max(least, least_width(pair)) for pair in pairwise(blocks)]
+        for width in sorted({least, *pairs[:1], max(pairs, default=least)}):
+            figure = _laid_out(shown, blocks, marks, width, look)
+            if figure.get_figheight() <= TALLEST * max(PAGE, figure.get_figwidth()):
+                break
+        return figure
+
+
+def _laid_out(shown: Shown, blocks: list[Block], marks: list[str], width: float, look: Look) -> Figure:
+    sheet, top = Sheet(look.width / (width + 2 * BORDER) if look.width else 1), BORDER
+    for row in rows_of(blocks, width):
+        top = draw_row(sheet, row, BORDER, top, width) + BETWEEN_ROWS
+    bottom = _caption(sheet, shown, marks, top - 0.08, width) if look.caption else top - BETWEEN_ROWS
+    return sheet.finished(width + 2 * BORDER, bottom + BORDER)
 
 
 @contextmanager
@@ -95,7 +106,7 @@ def _blocks(shown: Shown, scene: Scene, mark: str) -> Iterator[Block]:
     for panel in scene.panels:
         match panel:
             case Map():
-                yield map_block(panel, prefix + panel.title, say, USUAL_SIDE if is_aside else LONGEST_SIDE)
+                yield map_block(panel, prefix + panel.title, say, SQUEEZED_SIDE if is_aside else LONGEST_SIDE)
             case Grid():
                 yield grid_block(panel, prefix + say("export.every"), say)
             case Ledger():

@@ -41,7 +41,7 @@ def shortened(text: str, width: float, size: float = USUAL) -> str:
 
 def wrapped(text: str, width: float, size: float = USUAL, most: int = 4) -> list[str]:
     lines: list[str] = []
-    for word in WORD.findall(text):
+    for word in WORD.findall(text.replace("\n", "↵")):
         if lines and (len(lines) == most or length(lines[-1] + word.rstrip(), size) <= width + 1e-6):
             lines[-1] += word
         else:

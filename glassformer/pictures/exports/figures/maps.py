@@ -91,10 +91,10 @@ def grid_block(grid: Grid, title: str, say: Wording) -> Block:
             shown = labels if has_labels else []
             places = [tile * (len(labels) + gap) + i for tile in range(tiles) for i in range(len(shown))]
             _label(axis, places, shown * tiles, LABEL)
-        for head in range(heads):
-            name = say("canvas.head", head=head)
+        head_names = [say("canvas.head", head=head) for head in range(heads)]
+        for head, name in enumerate(head_names):
             x = body[0] + cell * (head * (columns + gap) + columns / 2)
-            sheet.text(x, top - 0.09, name if length(name) < cell * columns else str(head), ha="center")
+            sheet.text(x, top - 0.09, name if widest(head_names) < cell * columns else str(head), ha="center")
         for index, name in enumerate(names):
             sheet.text(body[0] + body[2] + 0.06, top + cell * (index * (rows + gap) + rows / 2), name)
         sheet.colour_bar(body[0] + body[2] + after - COLOUR_BAR, top, body[3], shades, like.quantity)
