@@ -10,17 +10,33 @@ from torch import Tensor
 @dataclass(frozen=True)
 class Map:
     title: str
-    values: Tensor  # [rows, columns]
+    values: Tensor  # [rows, columns]. Booleans, if it is the picture of a mask
     axes: dict[str, Any]
     quantity: str
     mask: Tensor | None = None
     signed: bool = False  # or else the values run from 0 to 1
     footer: str = ""
+    shared_limit: float = 0  # of a signed scale, if other maps have the same
 
     @property
     def limit(self) -> float:
         """Where the colour scale ends."""
-        return float(self.values.nan_to_num(neginf=0).abs().max()) or 1 if self.signed else 1
+        return self.shared_limit or largest(self.values) if self.signed else 1
+
+
+def largest(values: Tensor) -> float:
+    """The size of the largest finite one; or 1, if all are 0."""
+    return float(values.nan_to_num(posinf=0, neginf=0).abs().max()) or 1
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every head of some layers."""
+
+    kind: str
+    layers: Mapping[int, Tensor]  # by number, each [heads, queries, keys]
+    like: Map  # one of the heads. All share its labels, its mask and its scale
+    hidden: Tensor | None = None  # [layers, heads]: the share that went to the hidden sinks
 
 
 @dataclass(frozen=True)
@@ -30,10 +46,10 @@ class Column:
     values: Sequence[str] | Tensor  # texts; or [rows]; or for strips [rows, dimensions]
     limit: float = 1.0  # where a bar or the colour scale ends
     colour: str = ""  # of its bars
-    shares: Sequence[float] = ()  # each guess's probability
+    shares: Sequence[float] = ()  # the number that goes with each text
     head: Column | str = ""  # a cell above the rows
-    foot: Column | str = ""
-    options: Mapping[str, Any] = field(default_factory=dict)  # for the canvas alone
+    foot: Column | str | float = ""
+    options: Mapping[str, Any] = field(default_factory=dict)  # such as `faint`, or the strips' `units`
 
 
 @dataclass(frozen=True)
@@ -43,7 +59,7 @@ class Ledger:
     title: str
     columns: Sequence[Column]
     hint: str = ""
-    options: Mapping[str, Any] = field(default_factory=dict)  # for the canvas alone
+    options: Mapping[str, Any] = field(default_factory=dict)  # such as the `chosen` row, and the `first`
 
 
 @dataclass(frozen=True)
@@ -64,4 +80,4 @@ class Tree:
     columns: Sequence[Sequence[Node]]
 
 
-type Panel = Map | Ledger | Tree
+type Panel = Map | Grid | Ledger | Tree

@@ -8,7 +8,7 @@ import torch
 from glassformer.running.passes import run_together
 from glassformer.running.run import Run
 
-from ...panels import Map
+from ...panels import Map, Panel
 from ...scene import Drawing, Rerun, Scene, drawn_ledger
 from ...selection import Selection
 from ...wording import Wording
@@ -51,4 +51,10 @@ def block_scene(
         ledgers = getattr(blocks, block)()
     ledgers = [each for each in ledgers if asides or not each.options.get("aside")]
     drawing |= {"type": "ledgers", "ledgers": list(map(drawn_ledger, ledgers))}
-    return Scene(drawing, [*maps, *ledgers], run, replace(selection.raw, mean=0))
+    name = f"inside_{block.removeprefix('last_')}"
+    # In a figure, the head's queries have room beside its map.
+    panels: list[Panel] = [
+        *maps,
+        *sorted(ledgers, key=lambda each: bool(maps) and not each.options.get("aside")),
+    ]
+    return Scene(drawing, panels, run, replace(selection.raw, mean=0), name=name)
