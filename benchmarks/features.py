@@ -17,7 +17,7 @@ from .common import BERT, once, process_seconds, sentences, texts_of_length, tim
 from .serving import GLASSFORMER, ROOT, chromium, serve, streamlit_run
 
 SIZES = [("en-zh", 5), ("en-zh", 50), ("en-zh", 250), (BERT, 500)]
-FORMATS = ("html", "svg", "png", "csv", "npz")
+FORMATS = ("html", "svg", "pdf", "png", "csv", "npz")
 VIEWS = [
     "page=attention",
     "measure=norms&sinks=1",

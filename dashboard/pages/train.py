@@ -1,5 +1,6 @@
 """A tiny model learns in front of the class, or races an LSTM."""
 
+from dataclasses import replace
 from threading import Condition
 
 import streamlit as st
@@ -14,6 +15,7 @@ from ..state.session import Session, change
 from ..state.validity import choices
 from ..widgets.canvas import show
 from ..widgets.controls import choose
+from ..widgets.downloads import draw_downloads
 from ..widgets.layout import toolbar, what_to_look_for
 
 REFRESH_SECONDS, STUDENTS_REFRESH_SECONDS = 0.8, 2.5
@@ -46,6 +48,7 @@ def draw(session: Session) -> None:
                 "lacking",
                 {name: say(f"lacking.{name}") for name in choices("lacking", session.model)},
             )
+        downloads = st.popover(say("export.label"), key="export", on_change=change, disabled=is_busy)
     if STAGE.failure:
         st.error(say("stage.failed", code=STAGE.failure))
     drawn = STAGE.version
@@ -65,6 +68,9 @@ def draw(session: Session) -> None:
     watch()
     if not is_busy:
         _pictures(session, variants, is_busy)
+        if downloads.open:
+            with downloads:
+                draw_downloads(session)
 
 
 def _start(task: str, variants: list[str]) -> None:
@@ -80,6 +86,7 @@ def _stop() -> None:
 def _pictures(session: Session, variants: list[str], is_busy: bool) -> None:
     chosen, say = session.view.training, session.say
     film, chart = _drawn(chosen.task, tuple(variants), say, None if is_busy else STAGE.version)
+    film, chart = (scene and replace(scene, subject=say(f"task.{chosen.task}")) for scene in (film, chart))
     if not chart:
         st.info(say("stage.starting") if is_busy else say("stage.empty", task=say(f"to_learn.{chosen.task}")))
     elif not film:

@@ -31,7 +31,7 @@ _BEFORE_SPACED_WORD = regex.compile(rf"(?<=^|[{UNSPACED}])(?=\w)(?![{UNSPACED}])
 _SENTENCE_START = regex.compile(
     r"""
     (?<=[。？！][”)]*) (?=[^。？！”)])
-    | (?<=\p{Han}\.{6}) (?=\p{Han})  # after ……
+    | (?<=\p{Han}\.{6} | \b\p{Ll}{2,}\.) (?=\p{Han})  # after ……, or after a sentence in English
     | (?<=[.?!]["')]*\ )
       (?<!\b(?i:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e)\.\ | ^\d+\.\ )  # not after a title, or a list's number
       (?!(?<=\b(?i:no|fig|eq|vol|p|jan|feb|aug|sept?|oct|nov|dec)\.\ )\d | (?<=["')]\ |\.\.\.\ )\p{Ll})

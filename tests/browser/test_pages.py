@@ -229,7 +229,7 @@ def test_the_menu_switches_to_dark(visit):
 def test_every_page_fits_a_phone_in_chinese(visit):
     page = visit(context=PHONE | {"locale": "zh-CN"})
     for label, picture in zip(
-        ["注意力", "内部结构", "假如", "掩码", "位置编码", "解码"], PICTURES.values(), strict=True
+        ["注意力", "内部结构", "消融实验", "掩码", "位置编码", "解码"], PICTURES.values(), strict=True
     ):
         choose(page, label)
         expect(page.locator(picture).first).to_be_visible()
