@@ -10,7 +10,7 @@ from torch import Tensor
 from glassformer.core import Edit, Head, Sampling, Switches
 from glassformer.pretrained import Pretrained, Prompt, open_model
 
-from .explaining.ranking import rank_heads
+from .explaining.ranking import check_count, rank_heads
 from .running.checks import check_type, listed
 from .running.fast_products import use_fast_products
 from .running.passes import check_tokens, run_request, run_together, trace_ids
@@ -88,6 +88,7 @@ class Model(Pretrained):
     ) -> DataFrame:
         """Each head's loss in log-probability per token when it is off. `switches` replace a run's own."""
         given = [texts] if isinstance(texts, str | Run) else listed("texts", texts, "texts or runs")
+        check_count(len(given))
         for run in (each for each in given if isinstance(each, Run)):
             check_tokens(run, self)
         asked = [each.request if isinstance(each, Run) else Request(each) for each in given]

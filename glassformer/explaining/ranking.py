@@ -70,11 +70,15 @@ def rank_heads(model: Pretrained, requests: Sequence[Request], progress: Progres
 def _check(model: Pretrained, requests: Sequence[Request]) -> None:
     if not model.network.output:
         raise InputError("This model was published without an output layer, so it has no loss.", "no_output")
-    if not requests:
-        raise InputError("There is no sentence to rank the heads on.", "no_sentences")
-    if len(requests) > MAX_SENTENCES:
-        message = f"There are {len(requests)} sentences, and the limit is {MAX_SENTENCES}."
-        raise InputError(message, "many_sentences", count=len(requests), limit=MAX_SENTENCES)
+    check_count(len(requests))
     for number, request in enumerate(requests, start=1):
         with numbered("Sentence", number):
             read_prompt(model, request)
+
+
+def check_count(count: int) -> None:
+    if not count:
+        raise InputError("There is no sentence to rank the heads on.", "no_sentences")
+    if count > MAX_SENTENCES:
+        message = f"There are {count} sentences, and the limit is {MAX_SENTENCES}."
+        raise InputError(message, "many_sentences", count=count, limit=MAX_SENTENCES)
