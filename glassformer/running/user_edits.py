@@ -49,10 +49,10 @@ def _apply(name: str, edit: Edit, tensor: Tensor) -> Tensor:
     )
 
 
-def refuse_nan(states: Tensor) -> Tensor:
+def refuse_nan(tensor: Tensor) -> Tensor:
     """An edit that changes nothing."""
-    if states.isnan().any():
+    if tensor.isnan().any():
         raise InputError(
             "The edits make the model's numbers NaN, as an infinity or a row of -inf scores does."
         )
-    return states
+    return tensor
