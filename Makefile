@@ -8,8 +8,9 @@ CPU_INDEX = https://download.pytorch.org/whl/cpu
 run: .venv/installed
 	$(BIN)/glassformer $(ARGS)
 
+# Two processes of one thread each: the tests' tensors are too small to gain from more threads.
 test: .venv/installed-dev .venv/browser lint
-	$(BIN)/pytest $(if $(PUBLISHED),,-m "not published") $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(if $(PUBLISHED),,-m "not published") $(ARGS)
 
 lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check --no-cache .

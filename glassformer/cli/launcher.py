@@ -82,7 +82,9 @@ def _free_port(address: str, wanted: int | None) -> int:
         raise InputError(f"--port must be from 1 to 65535, not {wanted}.")
     for port in [wanted] if wanted else USUAL_PORTS:
         try:
-            socket.create_server((address, port)).close()
+            with socket.socket() as trial:  # it never listens, or it would pass for the server
+                trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+                trial.bind((address, port))
         except OSError as error:
             cause = error.strerror
         else:

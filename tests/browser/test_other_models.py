@@ -1,5 +1,7 @@
 """Other families in the dashboard, the picker, and the notebook's picture."""
 
+import re
+
 import psutil
 import pytest
 import torch
@@ -106,6 +108,7 @@ def test_a_download_starts_on_a_click_and_never_from_a_link(visit, tiny, checkpo
         expect(page.get_by_role("button", name="Model: gpt2")).to_be_visible(timeout=60_000)
         expect(page.get_by_test_id("head-name")).to_have_text("Layer 0, head 3")
 
+        expect(page).to_have_url(re.compile("model=tiny%2Fgpt2"))
         asked.clear()
         page.reload()
         type_sentence(page, "the mat")
