@@ -73,7 +73,12 @@ def _side_by_side(session: Session, run: Run) -> None:
                 kinds = {kind: say(f"kind.{kind}") for kind in choices("kind", shown.model)}
                 choose(session, "kind2", kinds, shown=its_view.selection.kind)
         on_left, here = (departures(each, say) + switch_tags(each.switches, say) for each in (view, its_view))
-        st.html(output_html(runs, say, here, drawn))
+        tags = here if here != on_left else []  # the left's stand above, for both
+        st.html(
+            output_html(runs, say, tags, drawn)
+            if view.second.text2.strip()
+            else output_html([shown], say, tags)
+        )
         with st.container(gap="xsmall"):  # one place for all that comes and goes
             if left_only := [tag for tag in on_left if tag not in here]:
                 st.caption(say("compare.left_only", tags=" · ".join(left_only)))

@@ -48,6 +48,8 @@ def _formula(session: Session) -> None:
 
 def _subject(session: Session) -> str:
     picture, scheme = session.view.sinusoids.picture, type(session.model.positions).__name__
+    if picture == "sum" and "positions" in session.view.switches.without:
+        return "off"
     if picture == "sum" and scheme in ("Rotary", "RelativePositionBias"):
         return "no_sum"
     return scheme if picture == "own" else picture

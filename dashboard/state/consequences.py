@@ -34,7 +34,7 @@ def consequences(old: View, new: View, named: Collection[str]) -> dict[str, Any]
     is_reordered = _is_shuffled(old) != _is_shuffled(new)
     leaves_words = "page" in differs and new.selection.unit == "words"  # only Attention merges tokens
     for happened, reset in (
-        ("text" in differs, ["part", "together", "to"]),
+        ("text" in differs, ["part", "together", "to", "target"]),
         ("together" in differs, ["part"]),
         ("text2" in differs, ["part2"]),
         ("model2" in differs, ["kind2"]),

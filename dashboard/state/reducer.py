@@ -56,7 +56,7 @@ def address(state: State) -> dict[str, str]:
 def _arrived(state: State, link: Fields, lang: str, access: Access) -> State:
     asked = dict(link)
     if link.get("page") == "tour":  # it may name only the stop. Its model is always the bundled one
-        whole = {} if "text" in link else view_at(nearest("stop", link.get("stop", 0)) or 0)
+        whole = {} if {"text", "v"} <= link.keys() else view_at(nearest("stop", link.get("stop", 0)) or 0)
         asked = {**whole, **link, "model": BUNDLED_NAME}
     on, error = _opened(asked.get("model", default_name()), access)
     opening = on.opening_view(lang)

@@ -67,6 +67,8 @@ def draw_summary(session: Session, quiet: bool) -> Run | None:
             sentence_picker(session, "part", len(runs))
             st.caption(say("note.parts" if len(runs) > 1 else "note.may_skip"))
             toggle(session, "together", "note.together")
+    elif run.request.target is not None and len(run.tokenizer.parts(run.text)) > 1:
+        st.caption(say("note.target_of_all"))
     draw_notes(runs, run, say)
     return run
 

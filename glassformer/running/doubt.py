@@ -6,8 +6,8 @@ from torch import Tensor
 
 from glassformer.pretrained import BilingualTokenizer, Prompt, Tokenizer
 
-UNSURE_BELOW = 0.25  # a token's probability
-UNALIGNED_BELOW = 0.2  # the alignment head's weight on a word, summed over the output
+UNSURE_BELOW = 0.2  # a token's probability
+UNALIGNED_BELOW = 0.1  # the alignment head's weight on a word, summed over the output
 COMMON = 0.001  # of a language's tokens. A commoner word, such as "the" or 了, often has no translation
 RIVALS = 3
 

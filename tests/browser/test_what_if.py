@@ -32,7 +32,7 @@ def test_a_switch_reruns_the_model_follows_to_every_page_and_is_undone(visit, mo
         choose(page, name)
         expect(page.locator(PICTURES.get(name.lower(), ".st-key-task-en")).first).to_be_visible()
         expect(page.locator(".st-key-switches .tag")).to_have_text("No feed-forward")
-    page.get_by_role("button", name="Undo all").click()
+    page.get_by_role("button", name="Undo switches").click()
     expect(page.get_by_test_id("translation")).to_have_text(intact.output)
     expect(page.locator(".st-key-switches")).to_have_count(0)
 

@@ -126,7 +126,14 @@ def test_an_own_output_goes_with_its_sentence(tiny):
 
 
 def test_a_fixed_direction_goes_with_its_sentence():
-    assert of(after({"to": "zh"}, {"text": "我喜欢猫。"}), "to") == ("auto",)
+    assert of(after({"to": "zh", "target": "你好"}, {"text": "我喜欢猫。"}), "to", "target") == ("auto", "")
+
+
+def test_a_tour_link_written_by_hand_has_its_stops_picture():
+    assert of(after(page="tour", stop=4, text="The dog knew it."), "kind", "text") == (
+        "encoder",
+        "The dog knew it.",
+    )
 
 
 def test_a_lower_width_loses_no_dimension():

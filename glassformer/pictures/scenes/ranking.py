@@ -29,6 +29,8 @@ def ranking_scene(table: DataFrame, run: Run, say: Wording, file: str = "") -> S
         marker_color=colour("green"),
         hovertemplate="%{x}: %{y:.3f}<extra></extra>",
     )
-    figure = finished(go.Figure(bars), xaxis_title=say("ranking.axis"), yaxis_title=say("ranking.loss"))
+    figure = finished(
+        go.Figure(bars), xaxis={"title": say("ranking.axis"), "dtick": 1}, yaxis_title=say("ranking.loss")
+    )
     remark = say("export.top_heads", shown=len(table), heads=len(whole))
     return Scene(figure, run=run, table=whole, subject=file, name="ranking", remarks=[remark])
