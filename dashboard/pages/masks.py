@@ -10,7 +10,6 @@ from ..widgets.canvas import show
 from ..widgets.controls import bound, choose, head_numbers
 from ..widgets.layout import toolbar, what_to_look_for
 
-
 SWITCHES_OF = {
     "padding": {"padding_mask"},
     "look_ahead": {"look_ahead"},
