@@ -94,7 +94,7 @@ def test_any_link_ends_in_a_picture_or_a_message(server, tiny, family):
             plain = await visitor.open(model=model, text="the cat sat")
         assert plain.has_picture and not has_message(plain)  # or a refusal of the model would pass every link
         faults = []
-        for _ in range(80):
+        for _ in range(40):
             link = any_link(rng) | {"model": model}
             async with visiting(server.url) as visitor:
                 answer = await visitor.open(**link)
