@@ -1,1 +1,1 @@
-"""The guided tour: its stops, and the numbers that each one's text quotes."""
+"""What the tour's stops quote and draw. The stops themselves are views, in state/tour.py."""

@@ -50,8 +50,8 @@ def self_attention(session: Session, run: Run) -> Facts:
     return _link(_on_show(session, run, selection), *chosen_cell(run, selection))
 
 
-def _on_show(session: Session, run: Run, selection: Selection | None = None) -> Map:
-    return head_maps(run, selection or session.selection, session.say)[0]
+def _on_show(session: Session, run: Run, selection: Selection) -> Map:
+    return head_maps(run, selection, session.say)[0]
 
 
 def _link(shown: Map, row: int, key: int) -> Facts:

@@ -10,21 +10,13 @@ from ..widgets.canvas import show
 from ..widgets.controls import bound, choose, head_numbers
 from ..widgets.layout import toolbar, what_to_look_for
 
-SWITCHES_OF = {
-    "padding": {"padding_mask"},
-    "look_ahead": {"look_ahead"},
-    "combined": {"look_ahead"},
-    "cross": {"padding_mask"},
-}
-
 
 def draw(session: Session, run: Run) -> None:
     masking, say = session.view.masking, session.say
     with toolbar():
         choose(session, "mask")
-        what_to_look_for(
-            say("why.off" if SWITCHES_OF[masking.mask] & set(run.switches.without) else f"why.{masking.mask}")
-        )
+        switch = "look_ahead" if session.selection.kind == "decoder" else "padding_mask"
+        what_to_look_for(say("why.off" if switch in run.switches.without else f"why.{masking.mask}"))
     with st.container():
         padded = picture(session, run)
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -12,7 +12,6 @@ from glassformer.pictures.wording import Wording
 
 from ..server.stage import STAGE
 from ..state.session import Session, change
-from ..state.validity import choices
 from ..widgets.canvas import show
 from ..widgets.controls import choose
 from ..widgets.downloads import draw_downloads
@@ -43,11 +42,7 @@ def draw(session: Session) -> None:
         choose(session, "task")
         if chosen.experiment == "learn":
             st.markdown(say("lacking.label"), width="content")
-            choose(
-                session,
-                "lacking",
-                {name: say(f"lacking.{name}") for name in choices("lacking", session.model)},
-            )
+            choose(session, "lacking")
         downloads = st.popover(say("export.label"), key="export", on_change=change, disabled=is_busy)
     if STAGE.failure:
         st.error(say("stage.failed", code=STAGE.failure))

@@ -20,7 +20,8 @@ PINS = ("row", "key", "row2", "key2")
 
 def fingerprint(view: View) -> int:
     """Of all that decides which token a position means."""
-    deciding = [view.fields[name] for name in sorted({"model", *TEXT, *AXES})]
+    fields = view.fields
+    deciding = [fields[name] for name in sorted({"model", *TEXT, *AXES})]
     return crc32(ascii([*deciding, _is_shuffled(view)]).encode())
 
 

@@ -88,9 +88,8 @@ def _changed(state: State, changes: Fields, access: Access) -> State:
             {**view_at(stop), **changes, "model": BUNDLED_NAME},
         )
     elif is_touring and changes.get("page", "tour") != "tour":
-        state = _moved(
-            state, state.before_tour or ALL_OFF, access
-        )  # after a reload, only its switches can go
+        # After a reload there is no view from before, and only the stop's switches can go.
+        state = _moved(state, state.before_tour or ALL_OFF, access)
         state = replace(state, before_tour={})
     return _moved(state, changes, access)
 

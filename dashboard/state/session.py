@@ -78,7 +78,6 @@ def begin_session() -> Session:
         state = next_state(state, event, access)
     if room and access.is_lecturer and room.board.leading:
         room.post(view=state.view.shared)
-    kept.update(
-        state=state, link=link, events=[]
-    )  # only now, since a newer run can stop this one at any line
+    # Only now, since a newer run can stop this one at any line.
+    kept.update(state=state, link=link, events=[])
     return Session(state, replace(access, is_led=bool(state.lead)), access.load(state.view.input.model))

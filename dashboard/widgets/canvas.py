@@ -55,9 +55,8 @@ def show(session: Session, scene: Scene, side: str = "") -> None:
 def _clicked(key: str, side: str) -> None:
     changes = dict(st.session_state[key]["changes"] or {})
     identity = str(changes.pop("seen", ""))
-    if (
-        identity != st.session_state.get(f"sent-{key}", Sent()).identity
-    ):  # a newer picture has missed this click
+    # A newer picture has missed this click, so it is sent again.
+    if identity != st.session_state.get(f"sent-{key}", Sent()).identity:
         st.session_state[f"sent-{key}"] = Sent()
     seen = int(identity.partition(":")[0] or 0)
     if "toggle" in changes:

@@ -151,7 +151,7 @@ class Watcher(TorchFunctionMode):
 
 @contextmanager
 def _borrowed(module: nn.Module) -> Iterator[None]:
-    """In eval mode. Afterwards its modes, attributes and buffers are as before, and so are torch's rng."""
+    """In eval mode. Afterwards its modes, attributes and buffers are as before, and so is torch's rng."""
     attributes = [(vars(part), dict(vars(part)), dict(part._buffers)) for part in module.modules()]
     values = [(buffer, buffer.clone()) for buffer in module.buffers()]
     with torch.no_grad(), torch.random.fork_rng(devices=[]):
